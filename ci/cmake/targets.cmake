@@ -1,0 +1,83 @@
+# How a folder becomes a target.
+
+include(GoogleTest)
+
+function(perfrig_set_options target)
+  # Designated initializers leave most fields to their defaults, on purpose.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    -ffunction-sections -fdata-sections -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+endfunction()
+
+# perfrig_library(NAME [CASES] [COLD] [RECURSE] [DEPS target...] [TEST_DEPS target...])
+#
+# Builds the current folder's sources as perfrig_NAME, and its *_test.cpp files as NAME_test.
+# Files named *_fuzzer.cpp and *_bench.cpp are programs of their own and are left out.
+#   CASES    the sources register cases or capabilities, so the perfrig program links them whole
+#   COLD     compile without optimization: the code's build time outweighs its run time
+#   RECURSE  take the subfolders too
+function(perfrig_library name)
+  cmake_parse_arguments(arg "CASES;COLD;RECURSE" "" "DEPS;TEST_DEPS" ${ARGN})
+  set(glob GLOB)
+  if(arg_RECURSE)
+    set(glob GLOB_RECURSE)
+  endif()
+  file(${glob} sources CONFIGURE_DEPENDS *.cpp *.S)
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "_(test|fuzzer|bench)\\.cpp$")
+
+  set(target perfrig_${name})
+  if(arg_CASES)
+    add_library(${target} OBJECT ${sources})
+    set_property(GLOBAL APPEND PROPERTY PERFRIG_CASE_LIBRARIES ${target})
+    target_link_libraries(${target} PUBLIC perfrig_suite)
+  else()
+    add_library(${target} STATIC ${sources})
+  endif()
+  perfrig_set_options(${target})
+  target_link_libraries(${target} PUBLIC ${arg_DEPS})
+  if(arg_COLD)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+
+  if(PERFRIG_TESTS AND tests)
+    perfrig_test(${name}_test SOURCES ${tests} DEPS ${target} ${arg_TEST_DEPS})
+  endif()
+endfunction()
+
+# perfrig_test(NAME SOURCES file... DEPS target...): a GoogleTest program, visible to CTest.
+function(perfrig_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;DEPS" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  perfrig_set_options(${name})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ${arg_DEPS} ext::rapidcheck GTest::gmock_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX unit.
+    PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# Adds every subfolder that has a CMakeLists.txt.
+function(perfrig_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# perfrig_embed(TARGET VARIABLE FILE...)
+#
+# Defines `extern const std::span<const EmbeddedFile> VARIABLE` in namespace perfrig. The files are
+# given relative to the project's root.
+function(perfrig_embed target variable)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${variable}.cpp)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+  set(script ${PROJECT_SOURCE_DIR}/ci/cmake/embed.cmake)
+  add_custom_command(OUTPUT ${source} DEPENDS ${paths} ${script} VERBATIM
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${source} -DVARIABLE=${variable} "-DFILES=${ARGN}" -P ${script})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

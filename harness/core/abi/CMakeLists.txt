@@ -1,0 +1,1 @@
+perfrig_library(abi DEPS perfrig_base)

@@ -1,0 +1,1 @@
+perfrig_library(base DEPS ext::absl)

@@ -1,0 +1,1 @@
+perfrig_add_subfolders()

@@ -1,0 +1,49 @@
+// The fixtures of a run: those shipped inside the program, and the user's own.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/suite/yaml/yaml_node.h"
+
+namespace perfrig {
+
+// What a document declares. The key of that name tells; each kind has its own loader.
+enum class FixtureKind : uint8_t {
+  kSuite,       // "suite": cases.
+  kMachine,     // "machine" without "suite": a fake machine.
+  kHardware,    // "hardware" without "suite": a model for the mock kernel.
+  kKnown,       // "known": defects of released kernels and perfs.
+  kTolerances,  // "tolerances": how far a hardware counter may be off, and why.
+  kAdapter,     // "adapter": how to drive another perf.data reader.
+};
+
+struct FixtureFile {
+  std::string path;
+  std::string text;
+  bool shipped = false;
+};
+
+class FixtureFiles {
+ public:
+  // The shipped fixtures, then each of `paths`: a file, or a folder of .yaml and .yml files at any
+  // depth. A file that is reached twice counts once.
+  static Result<FixtureFiles> Load(const std::vector<std::string>& paths = {});
+  // Exactly these.
+  static Result<FixtureFiles> Of(std::vector<FixtureFile> files);
+
+  const std::vector<FixtureFile>& files() const { return files_; }
+  // In the files' order.
+  std::vector<YamlNode> Documents(FixtureKind kind) const;
+
+ private:
+  struct Document {
+    FixtureKind kind;
+    YamlNode root;
+  };
+
+  std::vector<FixtureFile> files_;
+  std::vector<Document> documents_;
+};
+
+}  // namespace perfrig

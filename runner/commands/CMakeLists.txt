@@ -1,0 +1,4 @@
+perfrig_library(commands DEPS
+  perfrig_cli
+  perfrig_suite
+)

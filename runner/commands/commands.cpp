@@ -1,0 +1,34 @@
+#include "runner/commands/commands.h"
+
+namespace perfrig {
+
+using CommandMaker = std::unique_ptr<Command>();
+
+// Running suites.
+
+// Working with results.
+
+// Fakes.
+
+// Reading recordings.
+
+// Making recordings.
+
+Commands AllCommands() {
+  const std::initializer_list<CommandMaker*> makers = {
+      // Running suites.
+
+      // Working with results.
+
+      // Fakes.
+
+      // Reading recordings.
+
+      // Making recordings.
+  };
+  Commands commands;
+  for (CommandMaker* make : makers) commands.push_back(make());
+  return commands;
+}
+
+}  // namespace perfrig

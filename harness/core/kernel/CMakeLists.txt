@@ -1,0 +1,1 @@
+perfrig_library(kernel DEPS perfrig_abi)

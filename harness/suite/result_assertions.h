@@ -10,7 +10,7 @@ namespace perfrig {
 
 // GoogleTest finds these. Without them it prints the types as raw bytes.
 template <StrongNumber T>
-void PrintTo(T value, std::ostream* out) {
+void PrintTo(const T& value, std::ostream* out) {
   *out << (Position<T> ? fmt::format("{:#x}", value) : fmt::format("{}", value));
 }
 

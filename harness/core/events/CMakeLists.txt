@@ -1,0 +1,1 @@
+perfrig_library(events DEPS perfrig_abi ext::pfm)

@@ -1,0 +1,1 @@
+perfrig_library(record DEPS perfrig_events perfrig_kernel)

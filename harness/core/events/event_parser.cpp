@@ -37,10 +37,10 @@ std::vector<std::vector<Member>> SplitByPmu(std::vector<Member> members) {
   return parts;
 }
 
-Result<EventGroup> MakeGroup(const EventText& text, const GroupSyntax& syntax,
-                             std::vector<Member> members) {
-  EventGroup group{.name = std::string(syntax.name),
-                   .weak = syntax.modifiers.find('W') != std::string_view::npos};
+Result<GroupSpec> MakeGroup(const EventText& text, const GroupSyntax& syntax,
+                            std::vector<Member> members) {
+  GroupSpec group{.name = std::string(syntax.name),
+                  .weak = syntax.modifiers.find('W') != std::string_view::npos};
   for (Member& member : members) {
     EventSpec& event = group.events.emplace_back(std::move(member.event));
     PERFRIG_TRY(text.At(syntax.modifiers, ApplyModifiers(member.syntax->modifiers, syntax.modifiers,
@@ -51,7 +51,7 @@ Result<EventGroup> MakeGroup(const EventText& text, const GroupSyntax& syntax,
 }
 
 Result<void> AddGroups(const EventText& text, const GroupSyntax& syntax, EventResolver& resolver,
-                       std::vector<EventGroup>& groups) {
+                       std::vector<GroupSpec>& groups) {
   PERFRIG_TRY(CheckModifiers(text, syntax.modifiers));
   std::vector<Member> members;
   for (const EventSyntax& event : syntax.events) {
@@ -75,11 +75,11 @@ Result<void> AddGroups(const EventText& text, const GroupSyntax& syntax, EventRe
 
 }  // namespace
 
-Result<std::vector<EventGroup>> ParseEvents(std::string_view text, const SystemFiles& files) {
+Result<std::vector<GroupSpec>> ParseEvents(std::string_view text, const SystemFiles& files) {
   if (text.size() > kLongestText) return Fail("an event list may be {} bytes long", kLongestText);
   const EventText source(text);
   EventResolver resolver(source, files);
-  std::vector<EventGroup> groups;
+  std::vector<GroupSpec> groups;
   for (const GroupSyntax& syntax : PERFRIG_TRY(source.Parse())) {
     PERFRIG_TRY(AddGroups(source, syntax, resolver, groups));
   }
@@ -88,7 +88,7 @@ Result<std::vector<EventGroup>> ParseEvents(std::string_view text, const SystemF
 
 Result<EventSpec> ParseEvent(std::string_view text, const SystemFiles& files, Cpu cpu) {
   std::vector<EventSpec> events;
-  for (EventGroup& group : PERFRIG_TRY(ParseEvents(text, files))) {
+  for (GroupSpec& group : PERFRIG_TRY(ParseEvents(text, files))) {
     for (EventSpec& event : group.events) events.push_back(std::move(event));
   }
   if (events.size() > 1 && cpu != Cpu::kNone) {

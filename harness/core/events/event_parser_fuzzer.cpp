@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       if (size < 100'000 && !groups.error().message.ends_with('^')) std::abort();
       continue;
     }
-    for (const perfrig::EventGroup& group : *groups) {
+    for (const perfrig::GroupSpec& group : *groups) {
       if (group.events.empty()) std::abort();
       for (const perfrig::EventSpec& event : group.events) {
         if (event.name.empty() || perfrig::EventName(event.attr).empty()) std::abort();

@@ -28,7 +28,7 @@ std::vector<std::string> Groups(std::string_view text, const SystemFiles& files)
   const auto groups = ParseEvents(text, files);
   if (!groups) return {ErrorOf(groups)};
   std::vector<std::string> lines;
-  for (const EventGroup& group : *groups) {
+  for (const GroupSpec& group : *groups) {
     std::string& line = lines.emplace_back();
     for (const EventSpec& event : group.events) {
       line += fmt::format("{}{}={}:{:x}", line.empty() ? "" : " ", event.name, Raw(event.attr.type),

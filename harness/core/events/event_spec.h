@@ -44,7 +44,7 @@ struct EventSpec {
 };
 
 // Events that count at the same times. The leader is first; an event on its own is a group of one.
-struct EventGroup {
+struct GroupSpec {
   std::vector<EventSpec> events;
   std::string name;
   bool weak = false;  // :W: if the group cannot be opened, its events may be opened one by one.

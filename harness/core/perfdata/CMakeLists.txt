@@ -1,0 +1,1 @@
+perfrig_library(perfdata DEPS perfrig_abi ext::zstd)

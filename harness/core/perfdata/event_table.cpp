@@ -1,0 +1,60 @@
+#include "harness/core/perfdata/event_table.h"
+
+namespace perfrig {
+
+Result<void> EventTable::Add(const Attr& attr, std::vector<EventId> ids) {
+  if (events_.size() == kMostEvents) return Fail("more than the limit of {} events", kMostEvents);
+  Event& event = events_.emplace_back(Event::Of(attr, std::move(ids)));
+  event.index = static_cast<uint32_t>(events_.size() - 1);
+  for (const EventId id : event.ids) {
+    by_id_[id] = static_cast<EventSlot>(slots_.size());
+    recent_[Raw(id) % recent_.size()] = {};
+  }
+  slots_.push_back(&event);
+  named_.push_back(false);
+  return {};
+}
+
+void EventTable::NameFrom(const Features& features) {
+  const size_t described = std::min(features.event_descriptions.size(), events_.size());
+  for (size_t i = 0; i < described; ++i) {
+    const std::string& name = features.event_descriptions[i].name;
+    if (named_[i] || name.empty()) continue;
+    events_[i].name = name;
+    named_[i] = true;
+  }
+}
+
+void EventTable::Rename(EventId id, std::string name) {
+  const EventSlot slot = events_.size() == 1 ? 1 : Find(id);
+  if (slot == 0) return;
+  events_[slot - 1].name = std::move(name);
+  named_[slot - 1] = true;
+}
+
+EventSlot EventTable::Find(EventId id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? 0 : found->second;
+}
+
+EventSlot EventTable::FindAmongSeveral(const RecordView& record) {
+  const SampleLayout& layout = slots_[1]->layout;
+  const size_t size = record.body.size();
+  size_t offset = 0;
+  if (record.type == RecordType::kSample) {
+    if (!layout.sample_id_offset || *layout.sample_id_offset + sizeof(EventId) > size) return 0;
+    offset = *layout.sample_id_offset;
+  } else {
+    // With no id in it, any event's layout decodes the record.
+    if (!layout.trailer_id_offset) return 1;
+    if (*layout.trailer_id_offset > size) return 0;
+    offset = size - *layout.trailer_id_offset;
+  }
+  const auto id = Load<EventId>(&record.body[offset], record.order);
+  if (id == EventId{}) return 1;  // A record that the tool made up.
+  Recent& recent = recent_[Raw(id) % recent_.size()];
+  if (recent.id != id) recent = {id, Find(id)};
+  return recent.slot;
+}
+
+}  // namespace perfrig

@@ -1,1 +1,1 @@
-perfrig_library(perfdata DEPS perfrig_abi ext::zstd)
+perfrig_library(perfdata DEPS perfrig_abi perfrig_events ext::zstd)

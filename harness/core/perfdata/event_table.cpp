@@ -1,10 +1,12 @@
 #include "harness/core/perfdata/event_table.h"
 
+#include "harness/core/events/event_names.h"
+
 namespace perfrig {
 
 Result<void> EventTable::Add(const Attr& attr, std::vector<EventId> ids) {
   if (events_.size() == kMostEvents) return Fail("more than the limit of {} events", kMostEvents);
-  Event& event = events_.emplace_back(Event::Of(attr, std::move(ids)));
+  Event& event = events_.emplace_back(Event::Of(attr, std::move(ids), EventName(attr)));
   event.index = static_cast<uint32_t>(events_.size() - 1);
   for (const EventId id : event.ids) {
     by_id_[id] = static_cast<EventSlot>(slots_.size());
@@ -15,13 +17,24 @@ Result<void> EventTable::Add(const Attr& attr, std::vector<EventId> ids) {
   return {};
 }
 
-void EventTable::NameFrom(const Features& features) {
-  const size_t described = std::min(features.event_descriptions.size(), events_.size());
-  for (size_t i = 0; i < described; ++i) {
-    const std::string& name = features.event_descriptions[i].name;
-    if (named_[i] || name.empty()) continue;
-    events_[i].name = name;
+void EventTable::NameFrom(const std::vector<EventDescription>& descriptions) {
+  for (size_t i = 0; i < std::min(descriptions.size(), events_.size()); ++i) {
+    if (named_[i] || descriptions[i].name.empty()) continue;
+    events_[i].name = descriptions[i].name;
     named_[i] = true;
+  }
+}
+
+void EventTable::NameFrom(const TracingData& tracing) {
+  std::unordered_map<uint64_t, const TracepointFormat*> formats;
+  for (const TracepointFormat& format : tracing.formats) {
+    if (const std::optional<uint64_t> id = format.id()) formats.emplace(*id, &format);
+  }
+  for (Event& event : events_) {
+    if (named_[event.index] || event.attr.type != EventType::kTracepoint) continue;
+    const auto found = formats.find(event.attr.config);
+    if (found == formats.end()) continue;
+    event.name = fmt::format("{}:{:.255}", found->second->system, found->second->name());
   }
 }
 

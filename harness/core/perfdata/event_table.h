@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "harness/core/perfdata/metadata.h"
+#include "harness/core/perfdata/tracing_data.h"
 
 namespace perfrig {
 
@@ -17,8 +18,9 @@ class EventTable {
   explicit EventTable(std::deque<Event>& events) : events_(events) {}
 
   Result<void> Add(const Attr& attr, std::vector<EventId> ids);
-  // Gives names from EVENT_DESC and the tracepoint formats to the events that have none stored.
-  void NameFrom(const Features& features);
+  // These name only the events that have no stored name yet.
+  void NameFrom(const std::vector<EventDescription>& descriptions);
+  void NameFrom(const TracingData& tracing);
   void Rename(EventId id, std::string name);
 
   // Valid until the next Add().

@@ -11,13 +11,42 @@ using stored::List;
 using stored::Text;
 using stored::TextList;
 
-constexpr std::string_view kFeatureNames[] = {
-    "",          "TRACING_DATA", "BUILD_ID", "HOSTNAME", "OSRELEASE", "VERSION", "ARCH", "NRCPUS",
-    "CPUDESC", "CPUID", "TOTAL_MEM", "CMDLINE", "EVENT_DESC", "CPU_TOPOLOGY", "NUMA_TOPOLOGY",
-    "BRANCH_STACK", "PMU_MAPPINGS", "GROUP_DESC", "AUXTRACE", "STAT", "CACHE", "SAMPLE_TIME",
-    "MEM_TOPOLOGY", "CLOCKID", "DIR_FORMAT", "BPF_PROG_INFO", "BPF_BTF", "COMPRESSED",
-    "CPU_PMU_CAPS", "CLOCK_DATA", "HYBRID_TOPOLOGY", "PMU_CAPS", "CPU_DOMAIN_INFO", "E_MACHINE",
-    "CLN_SIZE", "MEMORY_RANGES"};
+constexpr std::string_view kFeatureNames[] = {"",
+                                              "TRACING_DATA",
+                                              "BUILD_ID",
+                                              "HOSTNAME",
+                                              "OSRELEASE",
+                                              "VERSION",
+                                              "ARCH",
+                                              "NRCPUS",
+                                              "CPUDESC",
+                                              "CPUID",
+                                              "TOTAL_MEM",
+                                              "CMDLINE",
+                                              "EVENT_DESC",
+                                              "CPU_TOPOLOGY",
+                                              "NUMA_TOPOLOGY",
+                                              "BRANCH_STACK",
+                                              "PMU_MAPPINGS",
+                                              "GROUP_DESC",
+                                              "AUXTRACE",
+                                              "STAT",
+                                              "CACHE",
+                                              "SAMPLE_TIME",
+                                              "MEM_TOPOLOGY",
+                                              "CLOCKID",
+                                              "DIR_FORMAT",
+                                              "BPF_PROG_INFO",
+                                              "BPF_BTF",
+                                              "COMPRESSED",
+                                              "CPU_PMU_CAPS",
+                                              "CLOCK_DATA",
+                                              "HYBRID_TOPOLOGY",
+                                              "PMU_CAPS",
+                                              "CPU_DOMAIN_INFO",
+                                              "E_MACHINE",
+                                              "CLN_SIZE",
+                                              "MEMORY_RANGES"};
 
 // Calls `visit(feature, member)` for each feature that has a plain layout.
 void ForEachFeature(auto& f, auto visit) {
@@ -70,7 +99,8 @@ struct Layouts {
   void operator()(Is<CpuCounts> auto& f) { io(f.available, f.online); }
   void operator()(Is<std::vector<EventDescription>> auto& events) {
     const uint64_t count = io.template Length<uint32_t>(events.size());
-    const uint32_t attr_size = io.template Length<uint32_t>(events.empty() ? 0 : events[0].attr.size);
+    const uint32_t attr_size =
+        io.template Length<uint32_t>(events.empty() ? 0 : events[0].attr.size);
     io.Resize(events, count, kSmallestAttrSize);
     for (auto& event : events) {
       if constexpr (Io::kReads) {

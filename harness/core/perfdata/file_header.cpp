@@ -72,7 +72,8 @@ Result<void> ReadEvents(Bytes file, const FileHeader& header, ByteOrder order, E
     return FailAt(kAttrsField, "the attrs lie beyond the file's {} bytes", file.size());
   }
   uint64_t id_bytes = 0;
-  for (uint64_t at = header.attrs.offset; at < header.attrs.offset + header.attrs.size; at += step) {
+  for (uint64_t at = header.attrs.offset; at < header.attrs.offset + header.attrs.size;
+       at += step) {
     ByteCursor in(file.subspan(at, step), order);
     const Result<Attr> attr = DecodeAttr(in.ReadBytes(step - sizeof(FileSection)), order);
     if (!attr) return FailAt(at, "{}", attr.error().message);
@@ -87,7 +88,15 @@ Result<void> ReadEvents(Bytes file, const FileHeader& header, ByteOrder order, E
   return {};
 }
 
-void ReadFeatures(Bytes file, const FileHeader& header, Metadata& metadata) {
+Result<void> ApplyFeature(Feature feature, Bytes bytes, Metadata& metadata, EventTable& events) {
+  PERFRIG_TRY(DecodeFeature(feature, bytes, metadata.order, metadata.features));
+  if (feature == Feature::kEventDesc) events.NameFrom(metadata.features.event_descriptions);
+  if (feature == Feature::kTracingData)
+    events.NameFrom(PERFRIG_TRY(DecodeTracingData(AsText(bytes))));
+  return {};
+}
+
+void ReadFeatures(Bytes file, const FileHeader& header, Metadata& metadata, EventTable& events) {
   const uint64_t table_offset = header.data.offset + header.data.size;
   const uint64_t table_end = table_offset + header.features.size() * sizeof(FileSection);
   ByteCursor table(file.subspan(table_offset), metadata.order);
@@ -95,9 +104,9 @@ void ReadFeatures(Bytes file, const FileHeader& header, Metadata& metadata) {
     const uint64_t row = table_offset + table.position();
     const FileSection section = ReadSection(table);
     if (!table.ok() || !Holds(file, section)) {
-      const std::string what = fmt::format(
-          "truncated: feature {} {} lies beyond the file's {} bytes", Raw(feature),
-          FeatureName(feature), file.size());
+      const std::string what =
+          fmt::format("truncated: feature {} {} lies beyond the file's {} bytes", Raw(feature),
+                      FeatureName(feature), file.size());
       metadata.damage.push_back({Damage::Kind::kTruncated, {what, row}});
       return;
     }
@@ -108,7 +117,7 @@ void ReadFeatures(Bytes file, const FileHeader& header, Metadata& metadata) {
       metadata.damage.push_back({Damage::Kind::kSection, {what, row}});
       continue;
     }
-    ReadFeature(feature, Content(file, section), section.offset, metadata);
+    ReadFeature(feature, Content(file, section), section.offset, metadata, events);
   }
 }
 
@@ -161,15 +170,16 @@ Result<FileRecords> ReadFileSections(Bytes file, Metadata& metadata, EventTable&
                                   header.data.size - to_the_end.size())};
     return FileRecords{to_the_end, Damage{Damage::Kind::kTruncated, error}};
   }
-  ReadFeatures(file, header, metadata);
+  ReadFeatures(file, header, metadata, events);
   return FileRecords{Content(file, header.data)};
 }
 
-void ReadFeature(Feature feature, Bytes bytes, uint64_t offset, Metadata& metadata) {
+void ReadFeature(Feature feature, Bytes bytes, uint64_t offset, Metadata& metadata,
+                 EventTable& events) {
   metadata.feature_sections[feature] = {offset, bytes.size()};
   // perf reserves a section for a feature even if it then finds nothing to put there.
   if (bytes.empty() && feature != Feature::kBranchStack && feature != Feature::kStat) return;
-  const Result<void> decoded = DecodeFeature(feature, bytes, metadata.order, metadata.features);
+  const Result<void> decoded = ApplyFeature(feature, bytes, metadata, events);
   if (decoded) return;
   const Error& error = decoded.error();
   metadata.damage.push_back(
@@ -183,9 +193,9 @@ void EncodeFileHeader(const FileHeader& header, ByteWriter& out) {
   for (const Feature feature : header.features) {
     bitmap[Raw(feature) / 64] |= uint64_t{1} << Raw(feature) % 64;
   }
-  for (const uint64_t word : {kPerfMagic, kFileHeaderSize, header.attr_entry_size,
-                              header.attrs.offset, header.attrs.size, header.data.offset,
-                              header.data.size}) {
+  for (const uint64_t word :
+       {kPerfMagic, kFileHeaderSize, header.attr_entry_size, header.attrs.offset, header.attrs.size,
+        header.data.offset, header.data.size}) {
     out.Write(word);
   }
   out.WriteZeros(sizeof(FileSection));

@@ -24,8 +24,9 @@ struct FileRecords {
 // Reads a file's events and features, after ReadSignature().
 Result<FileRecords> ReadFileSections(Bytes file, Metadata& metadata, EventTable& events);
 
-// Decodes a feature that is stored at `offset`, or notes the damage.
-void ReadFeature(Feature feature, Bytes bytes, uint64_t offset, Metadata& metadata);
+// Decodes a feature that is stored at `offset` and names events from it, or notes the damage.
+void ReadFeature(Feature feature, Bytes bytes, uint64_t offset, Metadata& metadata,
+                 EventTable& events);
 
 struct FileHeader {
   uint64_t attr_entry_size = 0;  // An attr, and the section of its ids.

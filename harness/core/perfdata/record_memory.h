@@ -1,8 +1,8 @@
 // The memory that records lie in until they have been handed out.
 //
-// A scanner *retires* a chunk, or a stretch of a mapped file, once it has passed it. The reader then
-// *seals* it with the newest time that is waiting to be sorted. When records up to that time have
-// been handed out, the chunk is used again, or the pages leave the resident set.
+// A scanner *retires* a chunk, or a stretch of a mapped file, once it has passed it. The reader
+// then *seals* it with the newest time that is waiting to be sorted. When records up to that time
+// have been handed out, the chunk is used again, or the pages leave the resident set.
 #pragma once
 
 #include <deque>

@@ -73,7 +73,6 @@ Result<void> Recording::AddFirstPart(const std::string& name, Bytes bytes, bool 
   RecordInput input{.bytes = bytes.subspan(kPipeHeaderSize), .offset = kPipeHeaderSize};
   if (metadata_.container == Container::kFile) {
     const FileRecords records = PERFRIG_TRY(ReadFileSections(bytes, metadata_, events_));
-    events_.NameFrom(metadata_.features);
     input = {.bytes = records.bytes, .offset = metadata_.data.offset, .cut = records.cut};
     input.sized = true;
   }
@@ -106,8 +105,7 @@ Result<void> Recording::Apply(const RecordView& record, RecordScanner& scanner) 
   using enum RecordType;
   if (record.type == kHeaderTracingData) {
     const std::string payload = scanner.TakePayload();
-    ReadFeature(Feature::kTracingData, AsBytes(payload), scanner.offset(), metadata_);
-    events_.NameFrom(metadata_.features);
+    ReadFeature(Feature::kTracingData, AsBytes(payload), scanner.offset(), metadata_, events_);
   }
   if (record.type != kHeaderAttr && record.type != kHeaderFeature &&
       record.type != kHeaderBuildId && record.type != kEventUpdate) {
@@ -128,8 +126,7 @@ Result<void> Recording::Apply(const RecordView& record, RecordScanner& scanner) 
     if (stored->stored.empty() && feature != Feature::kBranchStack && feature != Feature::kStat) {
       return {};
     }
-    ReadFeature(feature, AsBytes(stored->stored), scanner.offset(), metadata_);
-    if (feature == Feature::kEventDesc) events_.NameFrom(metadata_.features);
+    ReadFeature(feature, AsBytes(stored->stored), scanner.offset(), metadata_, events_);
   }
   return {};
 }

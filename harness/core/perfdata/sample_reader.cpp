@@ -136,7 +136,8 @@ const Entry* SampleReader::NextCounter() {
     const CounterValue& counter = sample_.read.values[backlog.next_counter++];
     backlog.entry.event = reader_.FindEvent(counter.id);
     if (backlog.entry.event == nullptr) {
-      LeaveOut(backlog.entry, {fmt::format("a sample reads id {}, which no event has", counter.id)});
+      LeaveOut(backlog.entry,
+               {fmt::format("a sample reads id {}, which no event has", counter.id)});
       continue;
     }
     const Tid thread = backlog.sampled_event->attr.inherit ? sample_.tid : Tid::kNone;

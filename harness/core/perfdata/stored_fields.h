@@ -28,7 +28,9 @@ inline void RawBytes(WireWriter& io, std::string_view bytes, uint64_t size) {
 }
 
 // Bytes to the end of the input.
-inline void Rest(WireReader& io, std::string& bytes) { RawBytes(io, bytes, io.cursor().remaining()); }
+inline void Rest(WireReader& io, std::string& bytes) {
+  RawBytes(io, bytes, io.cursor().remaining());
+}
 inline void Rest(WireWriter& io, std::string_view bytes) { RawBytes(io, bytes, bytes.size()); }
 
 // Text in a field of `size` bytes.

@@ -206,7 +206,8 @@ ByteWriter Writer::FinishFile() {
 Result<std::string> Writer::Finish() {
   PERFRIG_TRY(Compress());
   const ByteWriter header = options_.container == Container::kPipe ? ByteWriter() : FinishFile();
-  if (fd_ < 0) return std::string(AsText(out_.bytes())).replace(0, header.size(), AsText(header.bytes()));
+  if (fd_ < 0)
+    return std::string(AsText(out_.bytes())).replace(0, header.size(), AsText(header.bytes()));
   PERFRIG_TRY(Flush());
   if (header.size() == 0) return std::string();
   if (lseek(fd_, 0, SEEK_SET) != 0) return FailErrno("going back to the header");

@@ -48,7 +48,8 @@ class Writer {
   // Records that are already encoded in the output's byte order, such as a ring's content. One
   // record may be split over two calls.
   Result<void> WriteEncoded(Bytes records);
-  // `payload` follows an AUXTRACE or TRACING_DATA record, whose payload_size is the caller's to set.
+  // `payload` follows an AUXTRACE or TRACING_DATA record, whose payload_size is the caller's to
+  // set.
   Result<void> Write(const ToolRecord& record, Bytes payload = {});
   // Promises that no later record is older than the newest one before the previous marker. Also
   // hands everything so far to the descriptor.

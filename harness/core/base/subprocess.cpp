@@ -103,16 +103,21 @@ std::string ExitStatus::ToString() const {
   return fmt::format("exit status {}", code().value_or(0));
 }
 
-Result<Subprocess> Subprocess::Start(const Program& program, StandardStreams streams) {
+Result<Subprocess> Subprocess::Start(const Program& program, StandardStreams streams,
+                                     const BeforeExec& before_exec) {
   if (program.argv.empty()) return Fail("no program to run");
   const std::vector<char*> argv = NullTerminated(program.argv);
   const auto environment =
       program.environment ? NullTerminated(*program.environment) : std::vector<char*>();
   Pipe exec_error = PERFRIG_TRY(Pipe::Create());
+  Pipe gate = before_exec ? PERFRIG_TRY(Pipe::Create()) : Pipe();
   const pid_t pid = fork();
   if (pid < 0) return FailErrno("fork");
   if (pid == 0) {
-    if (PrepareChild(program, streams)) {
+    gate.write_end.Close();
+    std::byte go{};
+    if (PrepareChild(program, streams) &&
+        (!before_exec || read(gate.read_end.get(), &go, 1) == 1)) {
       execvpe(argv[0], argv.data(), program.environment ? environment.data() : environ);
     }
     const int error = errno;
@@ -120,6 +125,10 @@ Result<Subprocess> Subprocess::Start(const Program& program, StandardStreams str
   }
   Subprocess child{Pid{pid}};
   exec_error.write_end.Close();
+  if (before_exec) {
+    PERFRIG_TRY(before_exec(child.pid()));
+    PERFRIG_TRY(WriteAll(gate.write_end.get(), "!"));
+  }
   int error = 0;
   if (PERFRIG_TRY(
           ReadSome(exec_error.read_end.get(), std::as_writable_bytes(std::span(&error, 1))))) {
@@ -136,6 +145,11 @@ Subprocess::~Subprocess() {
 
 void Subprocess::Signal(int signal) const {
   if (pid_ != Pid::kNone) kill(Raw(pid_), signal);
+}
+
+bool Subprocess::Ended() const {
+  siginfo_t info{};
+  return waitid(P_PID, Raw(pid_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 ExitStatus Subprocess::Wait() {

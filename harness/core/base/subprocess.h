@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,8 +43,12 @@ struct StandardStreams {
 // A running program. It is killed and reaped with this object, and dies with the calling thread.
 class Subprocess {
  public:
+  // Runs while the new process is held just before its exec. An error ends that process.
+  using BeforeExec = std::function<Result<void>(Pid)>;
+
   // A program that cannot be executed is an error.
-  static Result<Subprocess> Start(const Program& program, StandardStreams streams);
+  static Result<Subprocess> Start(const Program& program, StandardStreams streams,
+                                  const BeforeExec& before_exec = {});
 
   Subprocess(Subprocess&& other) noexcept : pid_(std::exchange(other.pid_, Pid::kNone)) {}
   Subprocess& operator=(Subprocess&&) = delete;
@@ -51,6 +56,8 @@ class Subprocess {
 
   Pid pid() const { return pid_; }
   void Signal(int signal) const;
+  // Whether Wait() would return at once.
+  bool Ended() const;
   // Call once.
   ExitStatus Wait();
 

@@ -1,4 +1,5 @@
 perfrig_library(commands DEPS
   perfrig_cli
   perfrig_suite
+  perfrig_tool_fixtures
 )

@@ -9,6 +9,7 @@ using CommandMaker = std::unique_ptr<Command>();
 // Working with results.
 
 // Fakes.
+CommandMaker MakeSynthCommand;
 
 // Reading recordings.
 
@@ -21,6 +22,7 @@ Commands AllCommands() {
       // Working with results.
 
       // Fakes.
+      MakeSynthCommand,
 
       // Reading recordings.
 

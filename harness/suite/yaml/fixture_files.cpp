@@ -51,35 +51,88 @@ Result<std::vector<std::string>> ExpandPath(const std::string& path) {
   return found;
 }
 
+// The same for every path to one file.
+std::string IdentityOf(const std::string& path) {
+  std::error_code not_a_named_file;
+  const std::string identity = fs::canonical(path, not_a_named_file);
+  return identity.empty() ? path : identity;
+}
+
+// `name` is relative to the including file. `open` has the identity of that and of its includers.
+Result<std::string> FindIncluded(const YamlNode& name, const std::string& includer,
+                                 const std::vector<std::string>& open) {
+  const fs::path path = fs::path(includer).parent_path() / PERFRIG_TRY(name.Text());
+  std::error_code absent;
+  if (!fs::is_regular_file(path, absent)) {
+    std::vector<std::string> neighbours;
+    for (const auto& entry : fs::directory_iterator(path.parent_path() / ".", absent)) {
+      neighbours.push_back(fs::path(*name.Text()).replace_filename(entry.path().filename()));
+    }
+    return name.FailUnknown("file", neighbours);
+  }
+  std::string cycle;
+  for (auto file = std::find(open.begin(), open.end(), IdentityOf(path)); file != open.end();
+       ++file) {
+    cycle += fs::path(*file).filename().native() + " -> ";
+  }
+  if (!cycle.empty()) return name.Fail("include cycle: " + cycle + path.filename().native());
+  if (open.size() > kDeepestYamlNesting) return name.Fail("includes are nested too deeply");
+  return path.native();
+}
+
 }  // namespace
+
+struct FixtureFiles::Visits {
+  std::set<std::string> seen;
+  std::vector<std::string> open;
+};
 
 Result<FixtureFiles> FixtureFiles::Load(const std::vector<std::string>& paths) {
   std::vector<FixtureFile> files;
   for (const EmbeddedFile& file : kShippedFixtures) {
     files.push_back({std::string(file.path), std::string(file.text), true});
   }
-  std::set<std::string> seen;
+  FixtureFiles loaded = PERFRIG_TRY(Of(std::move(files)));
+  Visits visits;
   for (const std::string& given : paths) {
     for (const std::string& path : PERFRIG_TRY(ExpandPath(given))) {
-      std::string text = PERFRIG_TRY(ReadFile(path, kLongestYamlFile));
-      std::error_code not_a_named_file;
-      const std::string identity = fs::canonical(path, not_a_named_file);
-      if (identity.empty() || seen.insert(identity).second)
-        files.push_back({path, std::move(text)});
+      PERFRIG_TRY(loaded.AddWithIncludes(path, visits));
     }
   }
-  return Of(std::move(files));
+  return loaded;
+}
+
+Result<void> FixtureFiles::AddWithIncludes(const std::string& path, Visits& visits) {
+  std::string text = PERFRIG_TRY(ReadFile(path, kLongestYamlFile));
+  const std::string identity = IdentityOf(path);
+  if (!visits.seen.insert(identity).second) return {};
+  visits.open.push_back(identity);
+  for (const YamlNode& root : PERFRIG_TRY(Add({path, std::move(text)}))) {
+    const std::optional<YamlNode> include = root.Find(kIncludeKey);
+    if (!include) continue;
+    for (const YamlNode& name : include->IsList() ? *include->List() : std::vector{*include}) {
+      const std::string included = PERFRIG_TRY(FindIncluded(name, path, visits.open));
+      PERFRIG_TRY(AddWithIncludes(included, visits));
+    }
+  }
+  visits.open.pop_back();
+  return {};
+}
+
+Result<std::vector<YamlNode>> FixtureFiles::Add(FixtureFile file) {
+  std::vector<YamlNode> roots = PERFRIG_TRY(YamlNode::ParseAll(file.text, file.path));
+  if (roots.empty()) return Fail("{}:1:1: the file declares nothing", file.path);
+  for (const YamlNode& root : roots) {
+    const bool only_includes = root.Find(kIncludeKey) && root.Entries()->size() == 1;
+    if (!only_includes) documents_.push_back({PERFRIG_TRY(KindOf(root)), root});
+  }
+  files_.push_back(std::move(file));
+  return roots;
 }
 
 Result<FixtureFiles> FixtureFiles::Of(std::vector<FixtureFile> files) {
   FixtureFiles loaded;
-  for (const FixtureFile& file : files) {
-    const std::vector<YamlNode> roots = PERFRIG_TRY(YamlNode::ParseAll(file.text, file.path));
-    if (roots.empty()) return Fail("{}:1:1: the file declares nothing", file.path);
-    for (const YamlNode& root : roots)
-      loaded.documents_.push_back({PERFRIG_TRY(KindOf(root)), root});
-  }
-  loaded.files_ = std::move(files);
+  for (FixtureFile& file : files) PERFRIG_TRY(loaded.Add(std::move(file)));
   return loaded;
 }
 

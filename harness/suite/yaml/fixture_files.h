@@ -18,6 +18,9 @@ enum class FixtureKind : uint8_t {
   kAdapter,     // "adapter": how to drive another perf.data reader.
 };
 
+// In a suite, in a machine or on its own: one or more files to load as well.
+inline constexpr std::string_view kIncludeKey = "include";
+
 struct FixtureFile {
   std::string path;
   std::string text;
@@ -27,7 +30,7 @@ struct FixtureFile {
 class FixtureFiles {
  public:
   // The shipped fixtures, then each of `paths`: a file, or a folder of .yaml and .yml files at any
-  // depth. A file that is reached twice counts once.
+  // depth, with the files that each includes. A file that is reached twice counts once.
   static Result<FixtureFiles> Load(const std::vector<std::string>& paths = {});
   // Exactly these.
   static Result<FixtureFiles> Of(std::vector<FixtureFile> files);
@@ -41,6 +44,12 @@ class FixtureFiles {
     FixtureKind kind;
     YamlNode root;
   };
+
+  struct Visits;
+
+  Result<void> AddWithIncludes(const std::string& path, Visits& visits);
+  // Returns the file's documents.
+  Result<std::vector<YamlNode>> Add(FixtureFile file);
 
   std::vector<FixtureFile> files_;
   std::vector<Document> documents_;

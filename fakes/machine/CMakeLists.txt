@@ -1,0 +1,1 @@
+perfrig_library(fake_machine DEPS perfrig_fake_objects perfrig_perfdata)

@@ -1,0 +1,1 @@
+perfrig_library(tool_fixtures COLD DEPS perfrig_tool perfrig_events)

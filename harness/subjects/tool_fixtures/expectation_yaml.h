@@ -1,0 +1,15 @@
+// The `expect` of a case.
+#pragma once
+
+#include "harness/subjects/tool/expectation.h"
+#include "harness/suite/yaml/yaml_map.h"
+
+namespace perfrig {
+
+// One expectation, or a list of them. One that could hold whatever a tool prints is an error.
+Result<std::vector<Expectation>> ReadExpectations(const YamlNode& node);
+
+// A list of words, or one text that is split at its blanks. The first is a reading command.
+Result<std::vector<std::string>> ReadCommand(const YamlNode& node);
+
+}  // namespace perfrig

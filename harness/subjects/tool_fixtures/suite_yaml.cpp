@@ -1,0 +1,137 @@
+#include "harness/subjects/tool_fixtures/expectation_yaml.h"
+#include "harness/subjects/tool_fixtures/machine_library.h"
+#include "harness/subjects/tool_fixtures/tool_case.h"
+#include "harness/subjects/tool_fixtures/yaml_values.h"
+
+namespace perfrig {
+namespace {
+
+constexpr const char* kCompressionCapability = "perf.zstd";
+
+// What a suite hands down to its cases, and each case may change.
+struct Setup {
+  FakeMachine machine;
+  Traits traits = {.on = kCore | kPerf};
+  std::vector<RecordingForm> forms = {{}};
+};
+
+Result<void> ReadSubjects(const YamlNode& node, Subjects& on) {
+  on = {};
+  for (const YamlNode& item : OneOrMany(node)) {
+    on |= PERFRIG_TRY(item.OneOf("subject", {"core", "perf"})) == 0 ? kCore : kPerf;
+  }
+  if (on.empty()) return node.Fail("expected core, perf or both");
+  return {};
+}
+
+Result<void> ReadForms(const YamlNode& node, std::vector<RecordingForm>& forms) {
+  forms.clear();
+  for (const YamlNode& item : OneOrMany(node)) {
+    forms.push_back(kRecordingForms[PERFRIG_TRY(item.OneOf("form", RecordingFormNames()))]);
+  }
+  if (forms.empty()) return node.Fail("expected at least one form, such as 'file'");
+  return {};
+}
+
+YamlReader Appending(std::vector<std::string>& words) {
+  return [&words](const YamlNode& node) -> Result<void> {
+    for (std::string& word : PERFRIG_TRY(node.Texts())) words.push_back(std::move(word));
+    return {};
+  };
+}
+
+// `first` is read once the machine is chosen, and `last` once all has been added to it.
+std::vector<YamlField> SetupKeys(const MachineLibrary& machines, Setup& setup,
+                                 std::vector<YamlField> first, std::vector<YamlField> last) {
+  std::vector<YamlField> keys = {
+      Optional("machine", machines.Reference(setup.machine)),
+      Optional("on", [&](const YamlNode& node) { return ReadSubjects(node, setup.traits.on); }),
+      Optional("needs", Appending(setup.traits.needs)),
+      Optional("tags", Appending(setup.traits.tags)),
+      Optional("timeout", setup.traits.timeout),
+      Optional("forms", [&](const YamlNode& node) { return ReadForms(node, setup.forms); })};
+  for (const auto& more : {first, MachineKeys(setup.machine), last}) {
+    keys.insert(keys.end(), more.begin(), more.end());
+  }
+  return keys;
+}
+
+Result<void> ReadOtherRecordings(const YamlNode& node, const FakeMachine& base, ToolCase& into) {
+  for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
+    FakeMachine& machine = into.other_recordings[PERFRIG_TRY(ReadInnerPath(entry.key))] = base;
+    PERFRIG_TRY(ReadMap(entry.value, MachineKeys(machine)));
+  }
+  return {};
+}
+
+Result<void> ReadRewrites(const YamlNode& node, ToolCase& into) {
+  for (const YamlNode& item : OneOrMany(node)) {
+    into.rewrites.push_back(PERFRIG_TRY(ReadCommand(item)));
+  }
+  return {};
+}
+
+// Adds a case for each form. Any but the plain file adds "_as_FORM" to the name.
+Result<void> ReadCase(const YamlNode& node, const MachineLibrary& machines, Setup setup,
+                      ToolSuite& suite) {
+  ToolCase read{{.suite = suite.definition.name}};
+  const auto read_others = [&](const YamlNode& others) {
+    return ReadOtherRecordings(others, setup.machine, read);
+  };
+  const auto read_expectations = [&](const YamlNode& expect) -> Result<void> {
+    read.expectations = PERFRIG_TRY(ReadExpectations(expect));
+    return {};
+  };
+  PERFRIG_TRY(ReadMap(
+      node,
+      SetupKeys(machines, setup,
+                {Required("name", read.definition.name),
+                 Optional("description", read.definition.description),
+                 Optional("recordings", read_others)},
+                {Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
+                 Required("expect", read_expectations)})));
+  read.definition.location = node.Find("name")->location();
+  read.definition.traits = std::move(setup.traits);
+  read.machine = std::move(setup.machine);
+  for (const RecordingForm& form : setup.forms) {
+    ToolCase& added = suite.cases.emplace_back(read);
+    added.form = form;
+    if (form.name != RecordingForm().name)
+      added.definition.name += fmt::format("_as_{}", form.name);
+    if (form.compressed) added.definition.traits.needs.emplace_back(kCompressionCapability);
+  }
+  return {};
+}
+
+Result<ToolSuite> ReadSuite(const YamlNode& root, const MachineLibrary& machines) {
+  ToolSuite suite{{.traits = {.on = kCore | kPerf}}};
+  Setup setup;
+  std::vector<std::string> included;
+  const auto read_cases = [&](const YamlNode& node) -> Result<void> {
+    for (const YamlNode& item : PERFRIG_TRY(node.List())) {
+      PERFRIG_TRY(ReadCase(item, machines, setup, suite));
+    }
+    if (suite.cases.empty()) return node.Fail("this checks nothing: give at least one case");
+    return {};
+  };
+  PERFRIG_TRY(ReadMap(root, SetupKeys(machines, setup,
+                                      {Required("suite", suite.definition.name),
+                                       Optional("description", suite.definition.description),
+                                       Optional(kIncludeKey, included)},
+                                      {Required("cases", read_cases)})));
+  suite.definition.location = root.Find("suite")->location();
+  return suite;
+}
+
+}  // namespace
+
+Result<std::vector<ToolSuite>> LoadToolSuites(const FixtureFiles& files) {
+  const MachineLibrary machines = PERFRIG_TRY(MachineLibrary::Load(files));
+  std::vector<ToolSuite> suites;
+  for (const YamlNode& root : files.Documents(FixtureKind::kSuite)) {
+    suites.push_back(PERFRIG_TRY(ReadSuite(root, machines)));
+  }
+  return suites;
+}
+
+}  // namespace perfrig

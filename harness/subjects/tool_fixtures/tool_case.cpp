@@ -1,0 +1,68 @@
+#include "harness/subjects/tool_fixtures/tool_case.h"
+
+#include <algorithm>
+
+namespace perfrig {
+namespace {
+
+Result<void> WriteOtherRecordings(const ToolCase& tool_case, const std::string& folder) {
+  for (const auto& [name, machine] : tool_case.other_recordings) {
+    PERFRIG_TRY(WriteRecording(machine, folder + "/" + name));
+  }
+  return {};
+}
+
+Result<void> Prepare(const ToolCase& tool_case, ToolRig& rig) {
+  PERFRIG_TRY(rig.Install(tool_case.machine, tool_case.form));
+  PERFRIG_TRY(WriteOtherRecordings(tool_case, rig.Path()));
+  for (const auto& command : tool_case.rewrites) PERFRIG_TRY(rig.Rewrite(command));
+  return {};
+}
+
+void RunCase(const ToolCase& tool_case, CaseContext& context) {
+  ToolRig rig(context);
+  const auto applies = [&](const Expectation& one) { return one.AppliesTo(rig.version()); };
+  if (std::ranges::any_of(tool_case.expectations, applies)) {
+    ReportMismatches(tool_case.Mismatches(rig));
+  } else {
+    context.Skip({fmt::format("it expects nothing of perf {}", rig.version().ToString()),
+                  "give --perf a version that the case's 'since' and 'before' allow"});
+  }
+}
+
+}  // namespace
+
+Result<void> ToolCase::WriteTo(const std::string& folder) const {
+  PERFRIG_TRY(WriteMachine(machine, folder, form));
+  return WriteOtherRecordings(*this, folder);
+}
+
+std::vector<Mismatch> ToolCase::Mismatches(ToolRig& rig) const {
+  if (const Result<void> prepared = Prepare(*this, rig); !prepared) {
+    return {{definition.location, prepared.error().ToString()}};
+  }
+  std::vector<Mismatch> mismatches;
+  for (const Expectation& expectation : expectations) {
+    if (!expectation.AppliesTo(rig.version())) continue;
+    for (Mismatch& mismatch : rig.Mismatches(expectation))
+      mismatches.push_back(std::move(mismatch));
+  }
+  return mismatches;
+}
+
+Result<void> RegisterToolCases(const FixtureFiles& files, const Settings&, Registry& registry) {
+  for (ToolSuite& suite : PERFRIG_TRY(LoadToolSuites(files))) {
+    if (!std::ranges::count(registry.suites(), suite.definition.name, &SuiteDefinition::name)) {
+      registry.Add(suite.definition);
+    }
+    for (ToolCase& tool_case : suite.cases) {
+      CaseDefinition definition = tool_case.definition;
+      definition.body = [shared = std::make_shared<const ToolCase>(std::move(tool_case))](
+                            CaseContext& context) { RunCase(*shared, context); };
+      registry.Add(std::move(definition));
+    }
+  }
+  return {};
+}
+
+}  // namespace perfrig

@@ -1,0 +1,36 @@
+// Cases for core and perf that are declared in YAML.
+#pragma once
+
+#include "harness/subjects/tool/tool_rig.h"
+#include "harness/suite/registry.h"
+#include "harness/suite/yaml/fixture_files.h"
+
+namespace perfrig {
+
+struct ToolCase {
+  // The machine in its form, and the other recordings beside it.
+  Result<void> WriteTo(const std::string& folder) const;
+  // Every way in which the rig's subject departs from the expectations for its version.
+  std::vector<Mismatch> Mismatches(ToolRig& rig) const;
+
+  CaseDefinition definition;  // Without a body.
+  FakeMachine machine;
+  RecordingForm form;
+  std::map<std::string, FakeMachine> other_recordings;  // By file name, for `diff`.
+  std::vector<std::vector<std::string>> rewrites;       // Commands for ToolRig::Rewrite().
+  std::vector<Expectation> expectations;
+};
+
+struct ToolSuite {
+  SuiteDefinition definition;
+  std::vector<ToolCase> cases;
+};
+
+// One for each suite document. Every mistake is found here, not when a case runs.
+Result<std::vector<ToolSuite>> LoadToolSuites(const FixtureFiles& files);
+
+// A CaseSource. A document adds its cases to any suite of its name that is there already.
+Result<void> RegisterToolCases(const FixtureFiles& files, const Settings& settings,
+                               Registry& registry);
+
+}  // namespace perfrig

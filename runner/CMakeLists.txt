@@ -14,10 +14,14 @@ target_link_libraries(perfrig PRIVATE ${case_libraries})
 
 # Each end_to_end/*_test.cpp drives the built program, as a user does.
 if(PERFRIG_TESTS)
+  perfrig_add_runner(perfrig_misbehaving end_to_end/misbehaving_cases.cpp)
+  target_compile_options(perfrig_misbehaving PRIVATE -O0)
+
   file(GLOB tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
-  if(tests)
-    perfrig_test(end_to_end_test SOURCES ${tests} end_to_end/perfrig_program.cpp DEPS perfrig_base)
-    add_dependencies(end_to_end_test perfrig)
-    file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/source SYMBOLIC)
-  endif()
+  perfrig_test(end_to_end_test SOURCES ${tests} end_to_end/perfrig_program.cpp
+    DEPS perfrig_commands)
+  add_dependencies(end_to_end_test perfrig perfrig_misbehaving)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/source SYMBOLIC)
+
+  perfrig_discover_suites(perfrig)
 endif()

@@ -1,6 +1,7 @@
 # How a folder becomes a target.
 
 include(GoogleTest)
+include(${CMAKE_CURRENT_LIST_DIR}/discover_suites.cmake)
 
 function(perfrig_set_options target)
   # Designated initializers leave most fields to their defaults, on purpose.

@@ -1,2 +1,2 @@
-perfrig_library(suite DEPS perfrig_abi perfrig_yaml GTest::gmock)
+perfrig_library(suite DEPS perfrig_abi perfrig_yaml GTest::gmock ext::zlib)
 perfrig_add_subfolders()

@@ -1,5 +1,6 @@
 perfrig_library(commands DEPS
   perfrig_cli
+  perfrig_reports
   perfrig_suite
   perfrig_tool_fixtures
 )

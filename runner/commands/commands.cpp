@@ -5,6 +5,7 @@ namespace perfrig {
 using CommandMaker = std::unique_ptr<Command>();
 
 // Running suites.
+CommandMaker MakeRunCommand, MakeListCommand;
 
 // Working with results.
 
@@ -18,6 +19,7 @@ CommandMaker MakeSynthCommand;
 Commands AllCommands() {
   const std::initializer_list<CommandMaker*> makers = {
       // Running suites.
+      MakeRunCommand, MakeListCommand,
 
       // Working with results.
 

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <charconv>
@@ -72,6 +73,10 @@ std::string UnknownWordMessage(std::string_view kind, std::string_view word,
     message += fmt::format("; did you mean '{}'?", NearestWord(word, candidates));
   }
   return message;
+}
+
+bool MatchesGlob(const std::string& glob, const std::string& text) {
+  return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
 
 std::string ShellQuote(const std::vector<std::string>& words) {

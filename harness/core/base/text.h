@@ -19,6 +19,9 @@ std::string NearestWord(std::string_view word, const std::vector<std::string>& c
 std::string UnknownWordMessage(std::string_view kind, std::string_view word,
                                const std::vector<std::string>& candidates);
 
+// A shell wildcard pattern, in which * also matches a slash.
+bool MatchesGlob(const std::string& glob, const std::string& text);
+
 // An argument vector as one line that a POSIX shell reads back as the same words.
 std::string ShellQuote(const std::vector<std::string>& words);
 

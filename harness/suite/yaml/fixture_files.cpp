@@ -136,6 +136,12 @@ Result<FixtureFiles> FixtureFiles::Of(std::vector<FixtureFile> files) {
   return loaded;
 }
 
+bool FixtureFiles::IsShipped(const YamlNode& node) const {
+  const std::string path = node.location().file;
+  return std::none_of(files_.begin(), files_.end(),
+                      [&](const FixtureFile& file) { return !file.shipped && file.path == path; });
+}
+
 std::vector<YamlNode> FixtureFiles::Documents(FixtureKind kind) const {
   std::vector<YamlNode> roots;
   for (const Document& document : documents_) {

@@ -38,6 +38,7 @@ class FixtureFiles {
   const std::vector<FixtureFile>& files() const { return files_; }
   // In the files' order.
   std::vector<YamlNode> Documents(FixtureKind kind) const;
+  bool IsShipped(const YamlNode& node) const;
 
  private:
   struct Document {

@@ -1,0 +1,1 @@
+perfrig_library(reports DEPS perfrig_schedule ext::pugixml)

@@ -1,0 +1,1 @@
+perfrig_library(results DEPS perfrig_suite)

@@ -1,0 +1,1 @@
+perfrig_library(schedule DEPS perfrig_results)

@@ -1,0 +1,159 @@
+#include "runner/schedule/job_process.h"
+
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "harness/core/base/subprocess.h"
+#include "runner/results/printable.h"
+#include "runner/results/results_json.h"
+
+namespace perfrig {
+namespace {
+
+constexpr size_t kKeptOutput = 8 << 10;
+constexpr size_t kKeptEvents = 64 << 20;
+
+// Takes at most a pipe's worth, so that a flood cannot starve the other jobs, and keeps the last
+// `limit` bytes or so. Closes the pipe at its end.
+void Take(FileDescriptor& pipe, std::string& into, size_t limit) {
+  if (!pipe.valid()) return;
+  std::array<std::byte, 1 << 16> buffer;
+  const Result<size_t> count = ReadSome(pipe.get(), buffer);
+  if (count && *count == 0) pipe.Close();
+  into += AsText({buffer.data(), count.value_or(0)});
+  if (into.size() > 2 * limit) into.erase(0, into.size() - limit);
+}
+
+Result<Pipe> NonBlockingPipe() {
+  Pipe pipe = PERFRIG_TRY(Pipe::Create());
+  fcntl(pipe.read_end.get(), F_SETFL, O_NONBLOCK);
+  return pipe;
+}
+
+// Leaves the standard streams and `kept`, so that a case sees none of the other jobs' pipes.
+void CloseAllBut(int kept) {
+  for (int fd = STDERR_FILENO + 1; fd < kept; ++fd) close(fd);
+  closefrom(kept + 1);
+}
+
+void RunAndReport(const Job& job, const std::string& folder, int events) {
+  const auto send = [&](const RunEvent& event) {
+    std::ignore = WriteAll(events, ToJsonLine(event));
+  };
+  const pid_t self = getpid();
+  CaseResult result = RunJob(job, folder, [&](CaseFailure failure) { send({.failure = failure}); });
+  // A child of the case that strays out of the body must not speak for it.
+  if (getpid() == self) send({.result = std::move(result)});
+}
+
+// What went wrong around the case's own assertions, if anything.
+std::optional<std::pair<Status, std::string>> Trouble(const Job& job,
+                                                      const std::optional<Ending>& ending,
+                                                      bool reached_end) {
+  if (!ending) return {{Status::kCrash, "the case's supervisor was killed"}};
+  switch (ending->cause) {
+    case Ending::Cause::kTimedOut:
+      return {{Status::kTimeout, fmt::format("still running after {} s", job.timeout)}};
+    case Ending::Cause::kCancelled:
+      return {{Status::kError, "cancelled by a signal"}};
+    case Ending::Cause::kNotStarted:
+      return {{Status::kError, FailErrno("cannot fork", ending->status).value().message}};
+    case Ending::Cause::kEnded:
+      break;
+  }
+  if (const ExitStatus status(ending->status); !status.ok() || !reached_end) {
+    return {{Status::kCrash, "ended early with " + status.ToString()}};
+  }
+  if (ending->strays == 0) return std::nullopt;
+  return {{Status::kFail, fmt::format("left {} running process(es) behind", ending->strays)}};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<JobProcess>> JobProcess::Start(const Job& job) {
+  std::unique_ptr<JobProcess> process(new JobProcess(job, PERFRIG_TRY(TempFolder::Create())));
+  Pipe events = PERFRIG_TRY(NonBlockingPipe());
+  Pipe output = PERFRIG_TRY(NonBlockingPipe());
+  Pipe ending = PERFRIG_TRY(NonBlockingPipe());
+  const Pid runner{getpid()};
+  std::fflush(nullptr);
+  const pid_t pid = fork();
+  if (pid < 0) return FailErrno("cannot fork");
+  if (pid == 0) {
+    process->BecomeSupervisor(runner, events.write_end.get(), output.write_end.get(),
+                              ending.write_end.get());
+  }
+  process->supervisor_ = Pid{pid};
+  process->event_pipe_ = std::move(events.read_end);
+  process->output_pipe_ = std::move(output.read_end);
+  process->ending_pipe_ = std::move(ending.read_end);
+  return process;
+}
+
+void JobProcess::BecomeSupervisor(Pid runner, int events, int output, int ending) const {
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  const Ending outcome = Supervise(runner, job_.timeout, [&] {
+    CloseAllBut(events);
+    setenv("TMPDIR", folder_.path().c_str(), 1);
+    RunAndReport(job_, files(), events);
+  });
+  std::error_code ignored;
+  if (outcome.cause == Ending::Cause::kCancelled)
+    std::filesystem::remove_all(folder_.path(), ignored);
+  std::ignore = WriteAll(ending, std::as_bytes(std::span(&outcome, 1)));
+  ExitForkedProcess();
+}
+
+JobProcess::~JobProcess() {
+  if (supervisor_ == Pid::kNone) return;
+  kill(Raw(supervisor_), SIGTERM);
+  TEMP_FAILURE_RETRY(waitpid(Raw(supervisor_), nullptr, 0));
+}
+
+std::array<pollfd, 3> JobProcess::Waits() const {
+  return {
+      {{event_pipe_.get(), POLLIN}, {output_pipe_.get(), POLLIN}, {ending_pipe_.get(), POLLIN}}};
+}
+
+std::optional<CaseResult> JobProcess::Read() {
+  // The ending first: once it is here, the other two pipes hold all that they ever will.
+  Take(ending_pipe_, ending_, sizeof(Ending));
+  Take(event_pipe_, events_, kKeptEvents);
+  Take(output_pipe_, output_, kKeptOutput);
+  if (ending_.size() < sizeof(Ending)) {
+    return ending_pipe_.valid() ? std::nullopt : std::optional(Conclude(std::nullopt));
+  }
+  Ending ending;
+  std::memcpy(static_cast<void*>(&ending), ending_.data(), sizeof ending);
+  return Conclude(ending);
+}
+
+CaseResult JobProcess::Conclude(const std::optional<Ending>& ending) const {
+  std::optional<CaseResult> reported;
+  std::vector<CaseFailure> failures;
+  for (const auto line : absl::StrSplit(events_, '\n', absl::SkipEmpty())) {
+    Result<RunEvent> event = ParseEvent({line.data(), line.size()});
+    if (!event) failures.push_back({job_.location, "the case wrote over its own report"});
+    if (event && event->failure) failures.push_back(std::move(*event->failure));
+    if (event && event->result) reported = std::move(event->result);
+  }
+  const auto trouble = Trouble(job_, ending, reported.has_value());
+  CaseResult result = std::move(reported).value_or(CaseResult{.id = job_.id});
+  for (CaseFailure& failure : failures) AddFailure(result, Status::kFail, std::move(failure));
+  if (trouble) AddFailure(result, trouble->first, {job_.location, trouble->second});
+  if (IsFailure(result.status)) {
+    result.output =
+        Printable(output_.substr(output_.size() - std::min(output_.size(), kKeptOutput)));
+  }
+  result.seconds = watch_.seconds();
+  return result;
+}
+
+}  // namespace perfrig

@@ -19,7 +19,9 @@ struct Event {
   // A reader always gives one: the recording's own, or else the one that perf makes of the attr.
   // A writer stores names if any event has one.
   std::string name;
-  uint32_t index = 0;  // Its place among the recording's events. Only a reader sets this.
+  // Only a reader sets these: its place among the recording's events, and in the input.
+  uint32_t index = 0;
+  uint64_t offset = 0;
 };
 
 }  // namespace perfrig

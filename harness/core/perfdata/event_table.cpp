@@ -4,17 +4,22 @@
 
 namespace perfrig {
 
-Result<void> EventTable::Add(const Attr& attr, std::vector<EventId> ids) {
+Result<void> EventTable::Add(const Attr& attr, const std::vector<EventId>& ids, uint64_t offset) {
   if (events_.size() == kMostEvents) return Fail("more than the limit of {} events", kMostEvents);
-  Event& event = events_.emplace_back(Event::Of(attr, std::move(ids), EventName(attr)));
+  Event& event = events_.emplace_back(Event::Of(attr, {}, EventName(attr)));
   event.index = static_cast<uint32_t>(events_.size() - 1);
-  for (const EventId id : event.ids) {
-    by_id_[id] = static_cast<EventSlot>(slots_.size());
-    recent_[Raw(id) % recent_.size()] = {};
-  }
+  event.offset = offset;
+  for (const EventId id : ids) AddId(event.index, id);
   slots_.push_back(&event);
   named_.push_back(false);
   return {};
+}
+
+void EventTable::AddId(uint64_t index, EventId id) {
+  if (index >= events_.size()) return;
+  events_[index].ids.push_back(id);
+  by_id_[id] = static_cast<EventSlot>(index + 1);
+  recent_[Raw(id) % recent_.size()] = {};
 }
 
 void EventTable::NameFrom(const std::vector<EventDescription>& descriptions) {

@@ -17,7 +17,9 @@ class EventTable {
 
   explicit EventTable(std::deque<Event>& events) : events_(events) {}
 
-  Result<void> Add(const Attr& attr, std::vector<EventId> ids);
+  Result<void> Add(const Attr& attr, const std::vector<EventId>& ids, uint64_t offset);
+  // One more id of an event. One that is not there is ignored.
+  void AddId(uint64_t index, EventId id);
   // These name only the events that have no stored name yet.
   void NameFrom(const std::vector<EventDescription>& descriptions);
   void NameFrom(const TracingData& tracing);

@@ -20,6 +20,11 @@ bool Holds(Bytes file, FileSection section) {
   return section.offset <= file.size() && section.size <= file.size() - section.offset;
 }
 
+bool Overlap(FileSection a, FileSection b) {
+  if (a.offset > b.offset) std::swap(a, b);
+  return b.size > 0 && b.offset - a.offset < a.size;
+}
+
 Bytes Content(Bytes file, FileSection section) {
   return file.subspan(section.offset, section.size);
 }
@@ -82,7 +87,7 @@ Result<void> ReadEvents(Bytes file, const FileHeader& header, ByteOrder order, E
       return FailAt(at, "an attr's ids lie beyond the file's {} bytes", file.size());
     }
     const WireArray<EventId> ids(Content(file, section).first(section.size & ~uint64_t{7}), order);
-    const Result<void> added = events.Add(*attr, ids.ToVector());
+    const Result<void> added = events.Add(*attr, ids.ToVector(), at);
     if (!added) return FailAt(at, "{}", added.error().message);
   }
   return {};
@@ -110,8 +115,7 @@ void ReadFeatures(Bytes file, const FileHeader& header, Metadata& metadata, Even
       metadata.damage.push_back({Damage::Kind::kTruncated, {what, row}});
       return;
     }
-    if (section.size > 0 && section.offset < table_end &&
-        section.offset + section.size > header.data.offset) {
+    if (Overlap(section, {header.data.offset, table_end - header.data.offset})) {
       const std::string what =
           fmt::format("feature {} {} overlaps the records", Raw(feature), FeatureName(feature));
       metadata.damage.push_back({Damage::Kind::kSection, {what, row}});
@@ -146,6 +150,7 @@ Result<void> ReadSignature(Bytes start, Metadata& metadata) {
   // The first magic is the same text in either order, so the small size after it has to tell.
   const bool big = magic == kFirstMagic ? Load<uint64_t>(size, ByteOrder::little) > UINT32_MAX
                                         : magic != "PERFILE2";
+  metadata.has_first_magic = magic == kFirstMagic;
   metadata.order = big ? ByteOrder::big : ByteOrder::little;
   const bool pipe = Load<uint64_t>(size, metadata.order) == kPipeHeaderSize;
   metadata.container = pipe ? Container::kPipe : Container::kFile;
@@ -159,6 +164,10 @@ Result<FileRecords> ReadFileSections(Bytes file, Metadata& metadata, EventTable&
   if (header.data.offset < kHeaderSizeWithoutFeatures || header.data.offset > file.size()) {
     return FailAt(kDataField, "the records start at {}, outside the file's {} bytes",
                   header.data.offset, file.size());
+  }
+  if (Overlap(header.attrs, header.data)) {
+    metadata.damage.push_back(
+        {Damage::Kind::kSection, {"the attrs overlap the records", kAttrsField}});
   }
   const Bytes to_the_end = file.subspan(header.data.offset);
   if (IsUnfinished(file, header, metadata.order)) {

@@ -1,6 +1,7 @@
 // All that a reader learns of a recording besides its records.
 #pragma once
 
+#include <ctime>
 #include <deque>
 
 #include "harness/core/perfdata/features.h"
@@ -35,7 +36,9 @@ struct Damage {
 struct Metadata {
   Container container = Container::kFile;
   ByteOrder order = ByteOrder::native;
-  std::deque<Event> events;  // An event never moves.
+  bool has_first_magic = false;  // PERFFILE, from before perf 3.4.
+  time_t modified = 0;           // When the file was last written. Zero for bytes in memory.
+  std::deque<Event> events;      // An event never moves.
   Features features;
   // Where each feature that the recording has is stored, whether or not it could be decoded.
   std::map<Feature, FileSection> feature_sections;

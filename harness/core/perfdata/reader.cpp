@@ -209,6 +209,14 @@ const Event* Reader::FindEvent(EventId id) const {
   return events.slots()[events.Find(id)];
 }
 
-Error Reader::Locate(Error error) const { return source_->recording().Locate(std::move(error)); }
+std::pair<std::string, uint64_t> Reader::PlaceOf(uint64_t offset) const {
+  return source_->recording().PlaceOf(offset);
+}
+
+Error Reader::Locate(Error error) const {
+  const auto [name, offset] = PlaceOf(error.offset.value_or(0));
+  if (error.offset) error.offset = offset;
+  return name.empty() ? error : InContext(name, std::move(error)).value();
+}
 
 }  // namespace perfrig

@@ -27,7 +27,7 @@ struct Entry {
   const Event* event = nullptr;
   uint64_t time = 0;  // Zero if it has none.
   // Where it is in the input; for a compressed one, where the COMPRESSED record that ends it is.
-  // The files of a directory count as one input: see Reader::Locate().
+  // The files of a directory count as one input: see Reader::PlaceOf().
   uint64_t offset = 0;
 };
 
@@ -68,7 +68,9 @@ class Reader {
   // The event that was opened under this id, or null.
   const Event* FindEvent(EventId id) const;
 
-  // An error at an Entry's offset, with the name of the file that holds it and the offset there.
+  // The name of the file that holds an Entry's offset, and the offset within that file.
+  std::pair<std::string, uint64_t> PlaceOf(uint64_t offset) const;
+  // The same error, at that place.
   Error Locate(Error error) const;
 
  private:

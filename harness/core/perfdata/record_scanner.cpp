@@ -59,6 +59,10 @@ bool RecordScanner::Unwrap(const RecordView& record) {
   const uint64_t size = aux ? in.Read<uint64_t>() : in.Read<uint32_t>();
   if (!in.ok()) return Stop(kFraming, fmt::format("a {} record has no size", name), offset_);
   payload_.clear();
+  if (!aux && size > sizeof(uint32_t) && size <= in.remaining()) {
+    payload_ = AsText(in.ReadBytes(size));  // simpleperf puts it inside the record.
+    return true;
+  }
   return PassPayload(size, aux ? nullptr : &payload_);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/core/base/byte_cursor.h"
 #include "harness/core/perfdata/file_header.h"
 #include "harness/core/perfdata/tool_records.h"
 
@@ -14,6 +15,8 @@ constexpr size_t kLargestCopy = size_t{4} << 30;
 constexpr int kPipeSize = 1 << 20;
 // Past this much damage, a recording is garbage and more notes would only take memory.
 constexpr size_t kMostDamage = 1000;
+// How simpleperf gives the ids of events that it opened after writing the attrs.
+constexpr RecordType kSimpleperfEventIds{32774};
 
 // As many of the first kPipeHeaderSize bytes as there are.
 Result<std::string> ReadStart(int fd) {
@@ -29,18 +32,19 @@ Result<std::string> ReadStart(int fd) {
 }  // namespace
 
 Result<void> Recording::Open(const std::string& path) {
+  struct stat status {};
+  if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0)
+    return FailErrno(path);
+  metadata_.modified = status.st_mtime;
   if (path == "-") {
     const std::string name = "standard input";
-    struct stat status {};
     // A redirected file is mapped like any other, unless some of it has been read.
-    if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
-        lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 && access("/dev/stdin", R_OK) == 0) {
+    if (S_ISREG(status.st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 &&
+        access("/dev/stdin", R_OK) == 0) {
       return OpenFile("/dev/stdin", name);
     }
     return InContext(name, OpenStream(STDIN_FILENO, name));
   }
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return FailErrno(path);
   if (S_ISREG(status.st_mode)) return OpenFile(path, path);
   if (S_ISDIR(status.st_mode)) {
     PERFRIG_TRY(OpenFile(path + "/data", path + "/data"));
@@ -107,13 +111,20 @@ Result<void> Recording::Apply(const RecordView& record, RecordScanner& scanner) 
     const std::string payload = scanner.TakePayload();
     ReadFeature(Feature::kTracingData, AsBytes(payload), scanner.offset(), metadata_, events_);
   }
+  if (record.type == kSimpleperfEventIds) {
+    ByteCursor in(record.body, record.order);
+    for (auto count = in.Read<uint64_t>(); count > 0 && in.Require(2 * sizeof(uint64_t)); --count) {
+      const auto index = in.Read<uint64_t>();
+      events_.AddId(index, in.Read<EventId>());
+    }
+  }
   if (record.type != kHeaderAttr && record.type != kHeaderFeature &&
       record.type != kHeaderBuildId && record.type != kEventUpdate) {
     return {};
   }
   ToolRecord decoded = PERFRIG_TRY(DecodeToolRecord(record));
   if (auto* event = std::get_if<AttrRecord>(&decoded)) {
-    return events_.Add(event->attr, std::move(event->ids));
+    return events_.Add(event->attr, event->ids, scanner.offset());
   }
   if (auto* entry = std::get_if<BuildIdEntry>(&decoded)) {
     metadata_.features.build_ids.push_back(std::move(*entry));
@@ -131,13 +142,12 @@ Result<void> Recording::Apply(const RecordView& record, RecordScanner& scanner) 
   return {};
 }
 
-Error Recording::Locate(Error error) const {
+std::pair<std::string, uint64_t> Recording::PlaceOf(uint64_t offset) const {
   const Part* holder = &parts_.front();
   for (const Part& part : parts_) {
-    if (part.base <= error.offset.value_or(0)) holder = &part;
+    if (part.base <= offset) holder = &part;
   }
-  if (error.offset) *error.offset -= holder->base;
-  return holder->name.empty() ? error : InContext(holder->name, std::move(error)).value();
+  return {holder->name, offset - holder->base};
 }
 
 }  // namespace perfrig

@@ -32,7 +32,7 @@ class Recording {
   // Takes what a tool's record says of the events and features.
   void Learn(const RecordView& record, RecordScanner& scanner);
 
-  Error Locate(Error error) const;
+  std::pair<std::string, uint64_t> PlaceOf(uint64_t offset) const;
 
  private:
   Result<void> OpenFile(const std::string& path, const std::string& name);

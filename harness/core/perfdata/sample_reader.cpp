@@ -77,8 +77,9 @@ const Entry* SampleReader::Next() {
     } else if (entry->view.type != RecordType::kSample) [[unlikely]] {
       if (entry->view.type == RecordType::kCallchainDeferred) JoinCallchains(*entry);
       return entry;
-    } else if (Decode(*entry) && !Hold(*entry)) {
-      return entry;
+    } else if (Decode(*entry)) {
+      ++sample_records_;
+      if (!Hold(*entry)) return entry;
     }
   }
 }

@@ -20,6 +20,9 @@ class SampleReader {
   const Entry* Next();
   const Sample& sample() const { return sample_; }
 
+  // How many SAMPLE records have been decoded so far, however many samples they became.
+  uint64_t sample_records() const { return sample_records_; }
+
   // After the last record: the reader's status, or else the first record that was left out.
   Result<void> status() const;
 
@@ -38,6 +41,7 @@ class SampleReader {
   Sample sample_;
   std::unique_ptr<Backlog> backlog_;
   bool has_backlog_ = false;
+  uint64_t sample_records_ = 0;
   uint64_t left_out_ = 0;
   Error first_error_;
 };

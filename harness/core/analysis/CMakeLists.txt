@@ -1,0 +1,1 @@
+perfrig_library(analysis DEPS perfrig_perfdata ext::traceevent)

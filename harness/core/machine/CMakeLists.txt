@@ -1,0 +1,1 @@
+perfrig_library(machine DEPS perfrig_symbols)

@@ -1,0 +1,58 @@
+// A recorded machine: its threads and maps as of the latest record, and what its addresses mean.
+#pragma once
+
+#include "harness/core/machine/kernel_space.h"
+#include "harness/core/machine/threads.h"
+
+namespace perfrig {
+
+// What an address stands for. The pointers last as long as the machine.
+struct Location {
+  Address address{};
+  FileOffset offset{};  // Within `dso`. Without one, the address itself.
+  Dso* dso = nullptr;
+  const Symbol* symbol = nullptr;
+  CpuMode mode = CpuMode::kUnknown;
+};
+
+class Machine {
+ public:
+  explicit Machine(SymbolOptions options = {}, RecordedHost host = {});
+
+  // From the recording's table of build ids. Call it before the object is mapped.
+  void SetBuildId(CpuMode mode, const std::string& path, BuildId id);
+
+  // Whether Apply() makes anything of records of this type.
+  static bool IsChangedBy(RecordType type);
+  // Takes records in order of time.
+  void Apply(const Record& record);
+
+  Architecture architecture() const { return architecture_; }
+  Thread& GetThread(Pid pid, Tid tid) { return threads_.Get(pid, tid); }
+  const MapSet& kernel_maps() { return kernel_.maps(); }
+
+  // Of the maps that serve `mode`.
+  MapsVersion VersionOf(const Thread& thread, CpuMode mode) const {
+    if (mode == CpuMode::kUser) return thread.space->version();
+    return mode == CpuMode::kKernel ? kernel_version_ : MapsVersion{Raw(mode) + 1U};
+  }
+
+  // Leaves the symbol out, and so reads no binary. Guests and hypervisors have no maps.
+  Location FindObject(const Thread& thread, CpuMode mode, Address address);
+  Location Resolve(const Thread& thread, CpuMode mode, Address address);
+  // For a data or branch address, which may be on the other side of the kernel's boundary.
+  Location ResolveEitherSide(const Thread& thread, CpuMode mode, Address address);
+
+ private:
+  void AddMap(Misc misc, const Mmap2Record& record);
+  MapsVersion NewVersion() { return MapsVersion{++last_version_}; }
+
+  Architecture architecture_;
+  DsoTable dsos_;
+  KernelSpace kernel_{dsos_};
+  ThreadTable threads_;
+  uint32_t last_version_ = 8;  // The lower ones belong to the modes that have no maps.
+  MapsVersion kernel_version_ = NewVersion();
+};
+
+}  // namespace perfrig

@@ -1,0 +1,1 @@
+perfrig_library(symbols DEPS perfrig_abi ext::dw ext::iberty ext::lzma)

@@ -1,4 +1,5 @@
 perfrig_library(commands DEPS
+  perfrig_analysis
   perfrig_cli
   perfrig_reports
   perfrig_suite

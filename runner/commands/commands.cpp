@@ -13,6 +13,7 @@ CommandMaker MakeRunCommand, MakeListCommand;
 CommandMaker MakeSynthCommand;
 
 // Reading recordings.
+CommandMaker MakeScriptCommand, MakeReportCommand;
 
 // Making recordings.
 
@@ -27,6 +28,7 @@ Commands AllCommands() {
       MakeSynthCommand,
 
       // Reading recordings.
+      MakeScriptCommand, MakeReportCommand,
 
       // Making recordings.
   };

@@ -1,1 +1,1 @@
-perfrig_library(analysis DEPS perfrig_perfdata ext::traceevent)
+perfrig_library(analysis DEPS perfrig_machine perfrig_perfdata ext::traceevent)

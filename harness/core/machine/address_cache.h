@@ -1,6 +1,7 @@
 // Remembers what was last worked out for an address, in a fixed amount of memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <type_traits>
@@ -26,7 +27,8 @@ class AddressCache {
     return slot.value;
   }
 
-  void Clear() { slots_ = NewSlots(); }
+  // May be called from `compute`.
+  void Clear() { std::fill_n(slots_.get(), size_t{1} << kSlotBits, Slot{}); }
 
  private:
   static constexpr int kSlotBits = 16;

@@ -20,7 +20,7 @@ bool IsGuest(CpuMode mode) { return mode == CpuMode::kGuestKernel || mode == Cpu
 }  // namespace
 
 Machine::Machine(SymbolOptions options, RecordedHost host)
-    : architecture_(ArchitectureOf(host.arch)), dsos_(std::move(options), std::move(host)) {}
+    : instruction_set_(InstructionSetOf(host.arch)), dsos_(std::move(options), std::move(host)) {}
 
 void Machine::SetBuildId(CpuMode mode, const std::string& path, BuildId id) {
   // Old recordings list an object that has no build id with zeros.

@@ -27,7 +27,7 @@ class Machine {
   // Takes records in order of time.
   void Apply(const Record& record);
 
-  Architecture architecture() const { return architecture_; }
+  InstructionSet instruction_set() const { return instruction_set_; }
   Thread& GetThread(Pid pid, Tid tid) { return threads_.Get(pid, tid); }
   const MapSet& kernel_maps() { return kernel_.maps(); }
 
@@ -47,7 +47,7 @@ class Machine {
   void AddMap(Misc misc, const Mmap2Record& record);
   MapsVersion NewVersion() { return MapsVersion{++last_version_}; }
 
-  Architecture architecture_;
+  InstructionSet instruction_set_;
   DsoTable dsos_;
   KernelSpace kernel_{dsos_};
   ThreadTable threads_;

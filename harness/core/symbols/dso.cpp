@@ -59,7 +59,7 @@ void Dso::LoadSymbols() {
 
 void Dso::LoadBinarySymbols() {
   const ObjectFiles& files = Files();
-  const auto place = [&](const ElfSection& section, ElfAddress address) {
+  const auto place = [&](const ElfSectionHeader& section, ElfAddress address) {
     return files.layout()->OffsetOf(address).value_or(section.offset + (address - section.address));
   };
   symbols_ = SymbolTable(search_->options().demangle);
@@ -76,7 +76,7 @@ void Dso::LoadBinarySymbols() {
 void Dso::LoadModuleSymbols() {
   const ObjectFiles& files = Files();
   if (!files.symbols) return;
-  const std::vector<ElfSection>& sections = files.symbols->sections();
+  const std::vector<ElfSectionHeader>& sections = files.symbols->sections();
   std::vector<std::optional<FileOffset>> starts(sections.size());
   FileOffset end{};
   for (size_t i = 0; i < sections.size(); ++i) {
@@ -85,7 +85,7 @@ void Dso::LoadModuleSymbols() {
     end = *starts[i] + sections[i].size;
   }
   symbols_.Add(ReadElfSymbols(
-      *files.symbols, ".symtab", [&](const ElfSection& section, ElfAddress address) {
+      *files.symbols, ".symtab", [&](const ElfSectionHeader& section, ElfAddress address) {
         const std::optional<FileOffset> start = starts[&section - sections.data()];
         return start ? *start + (address - section.address) : start;
       }));

@@ -59,14 +59,14 @@ bool ElfFile::ReadHeaders() {
   return true;
 }
 
-const ElfSection* ElfFile::FindSection(std::string_view name) const {
-  for (const ElfSection& section : sections_) {
+const ElfSectionHeader* ElfFile::FindSection(std::string_view name) const {
+  for (const ElfSectionHeader& section : sections_) {
     if (section.name == name && section.type != SHT_NOBITS) return &section;
   }
   return nullptr;
 }
 
-std::string_view ElfFile::Content(const ElfSection& section) const {
+std::string_view ElfFile::Content(const ElfSectionHeader& section) const {
   const Elf_Data* data = elf_rawdata(section.handle, nullptr);
   if (!data || !data->d_buf) return {};
   return {static_cast<const char*>(data->d_buf), data->d_size};

@@ -14,7 +14,7 @@ struct Elf_Scn;
 
 namespace perfrig {
 
-struct ElfSection {
+struct ElfSectionHeader {
   Elf_Scn* handle = nullptr;
   std::string_view name;
   uint32_t type = 0;
@@ -49,12 +49,12 @@ class ElfFile {
   uint16_t machine() const { return machine_; }
   bool is_relocatable() const { return is_relocatable_; }
   // By section number.
-  const std::vector<ElfSection>& sections() const { return sections_; }
+  const std::vector<ElfSectionHeader>& sections() const { return sections_; }
   const std::vector<ElfSegment>& segments() const { return segments_; }
 
   // Null also for a section that has no content here, as code has none in a debug file.
-  const ElfSection* FindSection(std::string_view name) const;
-  std::string_view Content(const ElfSection& section) const;
+  const ElfSectionHeader* FindSection(std::string_view name) const;
+  std::string_view Content(const ElfSectionHeader& section) const;
   BuildId ReadBuildId() const;
 
   std::optional<FileOffset> OffsetOf(ElfAddress address) const;
@@ -68,7 +68,7 @@ class ElfFile {
   Elf* elf_ = nullptr;
   uint16_t machine_ = 0;
   bool is_relocatable_ = false;
-  std::vector<ElfSection> sections_;
+  std::vector<ElfSectionHeader> sections_;
   std::vector<ElfSegment> segments_;
 };
 

@@ -15,7 +15,7 @@ namespace {
 class SymbolSection {
  public:
   SymbolSection(const ElfFile& file, size_t number) {
-    const std::vector<ElfSection>& sections = file.sections();
+    const std::vector<ElfSectionHeader>& sections = file.sections();
     if (number >= sections.size() || sections[number].link >= sections.size()) return;
     data_ = elf_getdata(sections[number].handle, nullptr);
     names_ = file.Content(sections[sections[number].link]);
@@ -35,7 +35,7 @@ class SymbolSection {
   std::string_view names_;
 };
 
-bool IsWanted(const GElf_Sym& symbol, const ElfSection& section) {
+bool IsWanted(const GElf_Sym& symbol, const ElfSectionHeader& section) {
   if ((section.flags & SHF_ALLOC) == 0) return false;
   const int type = GELF_ST_TYPE(symbol.st_info);
   if (type != STT_NOTYPE) return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
@@ -71,7 +71,7 @@ std::string_view IndirectFunctionName(const ElfFile& file, ElfAddress resolver,
   return symbol && symbol->start == *offset ? symbol->name : "";
 }
 
-std::vector<GotSlot> ReadGotSlots(const ElfFile& file, const ElfSection* relocations,
+std::vector<GotSlot> ReadGotSlots(const ElfFile& file, const ElfSectionHeader* relocations,
                                   SymbolTable& table) {
   std::vector<GotSlot> slots;
   if (!relocations) return slots;
@@ -101,7 +101,7 @@ struct PltShape {
   uint64_t entry = 0;
 };
 
-PltShape ShapeOf(uint16_t machine, const ElfSection& plt) {
+PltShape ShapeOf(uint16_t machine, const ElfSectionHeader& plt) {
   switch (machine) {
     case EM_ARM:
       return {20, 12};
@@ -123,7 +123,7 @@ Symbol PltEntry(FileOffset start, uint64_t size, std::string_view name, SymbolTa
 
 // The stubs of .plt.got are in no order: each names its slot in a `jmp *disp32(%rip)`.
 void AddEagerStubs(const ElfFile& file, SymbolTable& table, std::vector<Symbol>& symbols) {
-  const ElfSection* stubs = file.FindSection(".plt.got");
+  const ElfSectionHeader* stubs = file.FindSection(".plt.got");
   if (file.machine() != EM_X86_64 || !stubs || stubs->entry_size < 8) return;
   std::map<ElfAddress, std::string_view> names;
   for (const GotSlot& slot : ReadGotSlots(file, file.FindSection(".rela.dyn"), table)) {
@@ -145,9 +145,9 @@ void AddEagerStubs(const ElfFile& file, SymbolTable& table, std::vector<Symbol>&
 std::vector<Symbol> ReadElfSymbols(const ElfFile& file, std::string_view section,
                                    const SymbolPlacer& place) {
   std::vector<Symbol> found;
-  const ElfSection* table = file.FindSection(section);
+  const ElfSectionHeader* table = file.FindSection(section);
   if (!table) return found;
-  const std::vector<ElfSection>& sections = file.sections();
+  const std::vector<ElfSectionHeader>& sections = file.sections();
   const SymbolSection symbols(file, table - sections.data());
   found.reserve(file.Content(*table).size() / sizeof(Elf64_Sym));
   GElf_Sym symbol;
@@ -169,16 +169,16 @@ std::vector<Symbol> ReadElfSymbols(const ElfFile& file, std::string_view section
 
 std::vector<Symbol> ReadPltSymbols(const ElfFile& file, SymbolTable& table) {
   std::vector<Symbol> symbols;
-  const ElfSection* plt = file.FindSection(".plt");
+  const ElfSectionHeader* plt = file.FindSection(".plt");
   if (!plt) return symbols;
-  const ElfSection* relocations = file.FindSection(".rela.plt");
+  const ElfSectionHeader* relocations = file.FindSection(".rela.plt");
   if (!relocations) relocations = file.FindSection(".rel.plt");
   std::vector<GotSlot> slots = ReadGotSlots(file, relocations, table);
   std::stable_sort(slots.begin(), slots.end(),
                    [](const GotSlot& a, const GotSlot& b) { return a.address < b.address; });
 
   // With indirect branch tracking, calls go to .plt.sec and all of .plt serves lazy binding.
-  const ElfSection* second = file.FindSection(".plt.sec");
+  const ElfSectionHeader* second = file.FindSection(".plt.sec");
   PltShape shape = ShapeOf(file.machine(), second ? *second : *plt);
   if (shape.entry == 0) return symbols;
   if (second) {

@@ -9,7 +9,7 @@
 namespace perfrig {
 
 // Where a symbol lies in its object's map, from its section and its value. Nothing leaves it out.
-using SymbolPlacer = std::function<std::optional<FileOffset>(const ElfSection&, ElfAddress)>;
+using SymbolPlacer = std::function<std::optional<FileOffset>(const ElfSectionHeader&, ElfAddress)>;
 
 // The functions, objects and labels of the named section: ".symtab" or ".dynsym".
 std::vector<Symbol> ReadElfSymbols(const ElfFile& file, std::string_view section,

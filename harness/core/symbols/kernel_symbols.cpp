@@ -70,7 +70,7 @@ KernelSymbols FromKallsyms(const std::string& path, const RecordedKernel& kernel
 KernelSymbols FromVmlinux(ObjectFiles files, const RecordedKernel& kernel) {
   KernelSymbols loaded = {.vmlinux = std::move(files)};
   std::vector<Symbol> symbols = ReadElfSymbols(
-      *loaded.vmlinux.symbols, ".symtab", [](const ElfSection& section, ElfAddress address) {
+      *loaded.vmlinux.symbols, ".symtab", [](const ElfSectionHeader& section, ElfAddress address) {
         // Per-CPU variables are numbered from zero, and are nowhere in the image.
         return section.address == ElfAddress{} ? std::nullopt
                                                : std::optional(FileOffset{Raw(address)});

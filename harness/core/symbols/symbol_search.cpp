@@ -41,7 +41,7 @@ bool HasChecksum(const std::string& path, uint32_t checksum) {
 
 // The ELF file that .gnu_debugdata holds, compressed with xz.
 std::shared_ptr<ElfFile> OpenMiniDebugInfo(const ElfFile& binary) {
-  const ElfSection* section = binary.FindSection(".gnu_debugdata");
+  const ElfSectionHeader* section = binary.FindSection(".gnu_debugdata");
   if (!section) return nullptr;
   const std::string_view packed = binary.Content(*section);
   for (size_t size = 8 * packed.size() + 1; size <= kLargestMiniDebugInfo; size *= 2) {

@@ -171,8 +171,8 @@ class Frame {
 std::vector<Address> Unwinder::Unwind(const Sample& sample, uint64_t mask,
                                       size_t most_frames) const {
   std::vector<Address> addresses;
-  const bool is_x86 = architecture_ == Architecture::kX86;
-  if (!is_x86 && architecture_ != Architecture::kArm64) return addresses;
+  const bool is_x86 = instruction_set_ == InstructionSet::kX86;
+  if (!is_x86 && instruction_set_ != InstructionSet::kArm64) return addresses;
   Frame frame(is_x86 ? kX86Convention : kArm64Convention, sample, mask);
   bool is_return_address = false;
   while (frame.program_counter().value_or(0) != 0 && addresses.size() < most_frames) {
@@ -194,7 +194,7 @@ std::vector<Address> Unwinder::Unwind(const Sample& sample, uint64_t mask,
 
 std::optional<Address> Unwinder::FindLeafCaller(const Sample& sample, uint64_t mask,
                                                 Address leaf) const {
-  if (architecture_ != Architecture::kArm64) return std::nullopt;
+  if (instruction_set_ != InstructionSet::kArm64) return std::nullopt;
   const Value link =
       SampledRegisters(sample.user_registers, mask, kArm64Convention)[kArm64LinkRegister];
   const FrameRule* rule = link.value_or(0) != 0 ? find_rule_(leaf).rule : nullptr;

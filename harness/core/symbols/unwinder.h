@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "harness/core/abi/sample.h"
-#include "harness/core/symbols/architecture.h"
+#include "harness/core/symbols/instruction_set.h"
 #include "harness/core/symbols/call_frame_table.h"
 
 namespace perfrig {
@@ -17,8 +17,8 @@ using RuleFinder = std::function<CodeRule(Address)>;
 
 class Unwinder {
  public:
-  Unwinder(Architecture architecture, RuleFinder find_rule)
-      : architecture_(architecture), find_rule_(std::move(find_rule)) {}
+  Unwinder(InstructionSet instruction_set, RuleFinder find_rule)
+      : instruction_set_(instruction_set), find_rule_(std::move(find_rule)) {}
 
   // Where the sample's user code was, then an address within each call that led there, until the
   // copied stack runs out. `mask` is the event's sample_regs_user.
@@ -29,7 +29,7 @@ class Unwinder {
   std::optional<Address> FindLeafCaller(const Sample& sample, uint64_t mask, Address leaf) const;
 
  private:
-  Architecture architecture_;
+  InstructionSet instruction_set_;
   RuleFinder find_rule_;
 };
 

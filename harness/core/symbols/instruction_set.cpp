@@ -1,4 +1,4 @@
-#include "harness/core/symbols/architecture.h"
+#include "harness/core/symbols/instruction_set.h"
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
@@ -9,9 +9,9 @@
 namespace perfrig {
 namespace {
 
-using enum Architecture;
+using enum InstructionSet;
 
-constexpr auto kPrefixes = std::to_array<std::pair<std::string_view, Architecture>>({
+constexpr auto kPrefixes = std::to_array<std::pair<std::string_view, InstructionSet>>({
     {"x86", kX86},
     {"i386", kX86},
     {"i686", kX86},
@@ -43,17 +43,17 @@ std::string NameAmong(size_t number, std::initializer_list<RegisterRun> runs) {
 
 }  // namespace
 
-Architecture ArchitectureOf(std::string_view machine) {
+InstructionSet InstructionSetOf(std::string_view machine) {
   utsname host{};
   if (machine.empty() && uname(&host) == 0) machine = host.machine;
-  for (const auto& [prefix, architecture] : kPrefixes) {
-    if (machine.starts_with(prefix)) return architecture;
+  for (const auto& [prefix, instruction_set] : kPrefixes) {
+    if (machine.starts_with(prefix)) return instruction_set;
   }
   return kOther;
 }
 
-std::string RegisterName(Architecture architecture, size_t number) {
-  switch (architecture) {
+std::string RegisterName(InstructionSet instruction_set, size_t number) {
+  switch (instruction_set) {
     case kX86:
       // Each XMM register takes two numbers.
       if (number >= 32) return fmt::format("XMM{}", (number - 32) / 2);

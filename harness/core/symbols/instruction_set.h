@@ -7,12 +7,12 @@
 
 namespace perfrig {
 
-enum class Architecture : uint8_t { kOther, kX86, kArm, kArm64, kPowerPc, kRiscV, kS390 };
+enum class InstructionSet : uint8_t { kOther, kX86, kArm, kArm64, kPowerPc, kRiscV, kS390 };
 
 // From what `uname -m` says. An empty name stands for this host's, as in perf.
-Architecture ArchitectureOf(std::string_view machine);
+InstructionSet InstructionSetOf(std::string_view machine);
 
 // As `perf script` prints it, or "unknown".
-std::string RegisterName(Architecture architecture, size_t number);
+std::string RegisterName(InstructionSet instruction_set, size_t number);
 
 }  // namespace perfrig

@@ -1,0 +1,78 @@
+#include "harness/core/analysis/call_graph.h"
+
+#include <algorithm>
+
+namespace perfrig {
+namespace {
+
+// perf's order for branches of equal weight, which is in descending order of this.
+auto TieBreaker(const CodeFrame& frame) {
+  const Location& at = frame.location;
+  return std::tuple(at.dso ? at.dso->identity().number + 1 : 0,
+                    at.symbol ? Raw(at.symbol->start) : Raw(at.address), frame.function());
+}
+
+class GraphBuilder {
+ public:
+  GraphBuilder(std::span<const CodeFrame> frames, uint64_t least_period)
+      : frames_(frames), least_period_(least_period) {}
+
+  // The paths agree in their first `depth` frames.
+  void AddBranches(CallNode& node, std::span<CallPath> paths, size_t depth) const {
+    const auto next = [depth](const CallPath& path) {
+      return depth < path.frames.size() ? int64_t{path.frames[depth]} : -1;
+    };
+    std::sort(paths.begin(), paths.end(),
+              [&](const CallPath& a, const CallPath& b) { return next(a) < next(b); });
+    for (auto first = paths.begin(), last = first; first != paths.end(); first = last) {
+      CallWeight weight;
+      for (; last != paths.end() && next(*last) == next(*first); ++last) weight += last->weight;
+      node.total += weight;
+      if (next(*first) < 0) {
+        node.own = weight;
+      } else if (weight.period >= least_period_) {
+        node.branches.push_back(Branch({first, last}, depth));
+      }
+    }
+    std::sort(node.branches.begin(), node.branches.end(), [](const CallNode& a, const CallNode& b) {
+      if (a.total.period != b.total.period) return a.total.period > b.total.period;
+      return TieBreaker(*a.frames.front()) > TieBreaker(*b.frames.front());
+    });
+  }
+
+ private:
+  CallNode Branch(std::span<CallPath> paths, size_t depth) const {
+    std::span<const uint32_t> shared = paths.front().frames.subspan(depth);
+    for (const CallPath& path : paths) {
+      shared = {shared.begin(), std::mismatch(shared.begin(), shared.end(),
+                                              path.frames.begin() + depth, path.frames.end())
+                                    .first};
+    }
+    CallNode node;
+    for (const uint32_t frame : shared) node.frames.push_back(&frames_[frame]);
+    AddBranches(node, paths, depth + shared.size());
+    return node;
+  }
+
+  std::span<const CodeFrame> frames_;
+  uint64_t least_period_;
+};
+
+}  // namespace
+
+CallNode BuildCallGraph(std::span<const CodeFrame> frames, std::vector<CallPath> paths,
+                        uint64_t least_period) {
+  CallNode root;
+  GraphBuilder(frames, least_period).AddBranches(root, paths, 0);
+  return root;
+}
+
+std::string CallFrameText(const CodeFrame& frame) {
+  if (frame.location.symbol) {
+    return std::string(frame.function()) + (frame.is_inlined() ? " (inlined)" : "");
+  }
+  const Address address = frame.location.address;
+  return address == Address{} ? "0" : fmt::format("{:#x}", address);
+}
+
+}  // namespace perfrig

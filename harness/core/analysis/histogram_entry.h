@@ -1,0 +1,36 @@
+// One line of a histogram: the samples that agree in every sort key.
+#pragma once
+
+#include <compare>
+
+#include "harness/core/analysis/sort_keys.h"
+
+namespace perfrig {
+
+// The part of an entry's key that is the same for all frames of a sample.
+struct SampleKey {
+  const Thread* thread = nullptr;  // Of the first such sample.
+  std::vector<KeyValue> values;    // By sort key. Blank for those that depend on the frame.
+};
+
+struct HistogramEntry {
+  uint64_t self = 0;      // The period of the samples that were taken here.
+  uint64_t children = 0;  // The period of those that have it anywhere on their stack.
+  uint64_t samples = 0;   // How many were taken here.
+  uint64_t last_sample = 0;  // So that recursion counts once.
+  uint32_t depth = 0;        // Of its call graph.
+  uint32_t number = 0;       // Its place in order of arrival.
+  const SampleKey* sample_key = nullptr;
+  const std::string* source_line = nullptr;  // With that sort key.
+  CodeFrame frame;                           // The first that was counted here.
+};
+
+// The entry's value for keys[index], as `perf report` words it, without padding.
+std::string KeyText(const SortKeys& keys, size_t index, const HistogramEntry& entry);
+
+// The order of entries that have equal periods. They may be of different machines, and are equal
+// if they stand for the same thing.
+std::strong_ordering CompareKeys(const SortKeys& keys, const HistogramEntry& a,
+                                 const HistogramEntry& b);
+
+}  // namespace perfrig

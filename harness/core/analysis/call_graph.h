@@ -27,8 +27,8 @@ struct CallPath {
 // A run of frames that no stack leaves or ends in before the last. The root has none.
 struct CallNode {
   std::vector<const CodeFrame*> frames;
-  CallWeight own;    // Of the stacks that end here.
-  CallWeight total;  // Of those that end here or further on.
+  CallWeight own;                  // Of the stacks that end here.
+  CallWeight total;                // Of those that end here or further on.
   std::vector<CallNode> branches;  // The heaviest first.
 };
 

@@ -8,7 +8,9 @@ namespace {
 class GraphPrinter {
  public:
   GraphPrinter(const PerfReportOptions& options, const ReportTable& table, TextSink& out)
-      : options_(options.call_graph), table_(table), out_(out),
+      : options_(options.call_graph),
+        table_(table),
+        out_(out),
         separator_(options.separator.empty() ? ";" : std::string_view(options.separator)) {}
 
   // A trunk that holds all of the entry's period needs no figure. With `skip_first` its first
@@ -116,7 +118,8 @@ void PrintCallGraph(const PerfReportOptions& options, ReportTable& table, const 
   const CallNode root = table.TakeCallGraph(row);
   if (root.branches.empty()) return;
   GraphPrinter printer(options, table, out);
-  if (options.call_graph.style == CallGraphOptions::Style::kFolded) return printer.PrintFolded(root);
+  if (options.call_graph.style == CallGraphOptions::Style::kFolded)
+    return printer.PrintFolded(root);
   printer.PrintGraph(root, row.entries.front()->children,
                      options.keys.front()->kind == SortKey::Kind::kSymbol);
 }

@@ -107,7 +107,8 @@ class Histogram::Table {
     std::vector<const void*> last_stack(entries_.size());
     for (const auto& stack : stacks_) {
       const std::span<const uint32_t> words = stack.first;
-      const std::span<const uint32_t> frames = words.subspan(1, (words.size() - 1) / (options_.children ? 2 : 1));
+      const std::span<const uint32_t> frames =
+          words.subspan(1, (words.size() - 1) / (options_.children ? 2 : 1));
       const auto add = [&](uint32_t counted, size_t from) {
         const HistogramEntry& entry = entries_[entries_[counted].number];
         if (entry.children < least_period || frames.empty()) return;
@@ -130,9 +131,10 @@ class Histogram::Table {
     for (size_t i = 0; i < values_.size(); ++i) {
       if (!options_.keys[i]->value_of) continue;
       const KeyValue& value = values_[i] = options_.keys[i]->value_of(source);
-      node = sample_key_trie_
-                 .try_emplace(std::tuple(node, value.number, value.text), sample_key_trie_.size() + 1)
-                 .first->second;
+      node =
+          sample_key_trie_
+              .try_emplace(std::tuple(node, value.number, value.text), sample_key_trie_.size() + 1)
+              .first->second;
     }
     if (node >= sample_keys_.size()) {
       sample_keys_.resize(node);
@@ -279,7 +281,8 @@ class Histogram::Table {
   CallWeight selected_;
 
   std::vector<KeyValue> values_ = std::vector<KeyValue>(options_.keys.size());
-  absl::flat_hash_map<std::tuple<uint32_t, uint64_t, const std::string*>, uint32_t> sample_key_trie_;
+  absl::flat_hash_map<std::tuple<uint32_t, uint64_t, const std::string*>, uint32_t>
+      sample_key_trie_;
   std::deque<SampleKey> sample_keys_;  // By node. Those of inner nodes are blank.
 
   // One that was merged away has the number of the one that took it in.

@@ -14,9 +14,9 @@ struct SampleKey {
 };
 
 struct HistogramEntry {
-  uint64_t self = 0;      // The period of the samples that were taken here.
-  uint64_t children = 0;  // The period of those that have it anywhere on their stack.
-  uint64_t samples = 0;   // How many were taken here.
+  uint64_t self = 0;         // The period of the samples that were taken here.
+  uint64_t children = 0;     // The period of those that have it anywhere on their stack.
+  uint64_t samples = 0;      // How many were taken here.
   uint64_t last_sample = 0;  // So that recursion counts once.
   uint32_t depth = 0;        // Of its call graph.
   uint32_t number = 0;       // Its place in order of arrival.

@@ -30,7 +30,8 @@ Result<PerfReportOptions> Settle(PerfReportOptions options, const Metadata& meta
   if (options.memory_mode && !AnyEventHas(metadata, SampleField::kDataSrc)) {
     return Fail("--mem-mode: the samples have no data source; record with -d");
   }
-  if (options.keys.empty()) options.keys = PERFRIG_TRY(ParseSortKeys(DefaultKeys(options, metadata)));
+  if (options.keys.empty())
+    options.keys = PERFRIG_TRY(ParseSortKeys(DefaultKeys(options, metadata)));
   options.join_groups &= !options.json;
   const bool has_stacks = AnyEventHas(metadata, SampleField::kCallchain);
   options.children &= has_stacks && !options.memory_mode;
@@ -45,14 +46,14 @@ Result<PerfReportOptions> Settle(PerfReportOptions options, const Metadata& meta
 using Histograms = std::vector<std::optional<Histogram>>;
 
 Histograms Accumulate(const PerfReportOptions& options, Replay& replay) {
-  const HistogramOptions settings = {
-      .keys = options.keys,
-      .filter = options.replay.filter,
-      .children = options.children,
-      .by_weight = options.memory_mode,
-      .call_graphs =
-          options.call_graph.style == Style::kNone ? std::nullopt : options.call_graph.order,
-      .stacks = options.stacks};
+  const HistogramOptions settings = {.keys = options.keys,
+                                     .filter = options.replay.filter,
+                                     .children = options.children,
+                                     .by_weight = options.memory_mode,
+                                     .call_graphs = options.call_graph.style == Style::kNone
+                                                        ? std::nullopt
+                                                        : options.call_graph.order,
+                                     .stacks = options.stacks};
   const bool by_trace = HasKey(options.keys, SortKey::Kind::kTrace);
   Histograms histograms;
   while (const Event* event = replay.Next()) {
@@ -88,7 +89,8 @@ std::vector<ReportTable> MakeTables(const PerfReportOptions& options, const Meta
       columns.push_back({&metadata.events[next], &*histograms[next]});
     }
     if (columns.empty()) continue;
-    const std::string group_name = is_group && group->name != "{anon_group}" ? group->name : "anon group";
+    const std::string group_name =
+        is_group && group->name != "{anon_group}" ? group->name : "anon group";
     tables.emplace_back(options,
                         is_group ? fmt::format("events '{} {{ {} }}'", group_name, names)
                                  : fmt::format("event '{}'", names),
@@ -115,9 +117,15 @@ Result<void> CallGraphOptions::Apply(std::string_view text) {
   bool has_percent = false;
   const std::vector<std::string> words = absl::StrSplit(std::string(text), ',', absl::SkipEmpty());
   for (const std::string& word : words) {
-    if (Choose<Style>(word, {{"none", Style::kNone}, {"graph", Style::kGraph}, {"folded", Style::kFolded}}, style) ||
-        Choose<CallOrder>(word, {{"caller", CallOrder::kCaller}, {"callee", CallOrder::kCallee}}, order) ||
-        Choose<Value>(word, {{"percent", Value::kPercent}, {"period", Value::kPeriod}, {"count", Value::kCount}}, value) ||
+    if (Choose<Style>(
+            word, {{"none", Style::kNone}, {"graph", Style::kGraph}, {"folded", Style::kFolded}},
+            style) ||
+        Choose<CallOrder>(word, {{"caller", CallOrder::kCaller}, {"callee", CallOrder::kCallee}},
+                          order) ||
+        Choose<Value>(
+            word,
+            {{"percent", Value::kPercent}, {"period", Value::kPeriod}, {"count", Value::kCount}},
+            value) ||
         word == "function") {
       continue;
     }
@@ -125,8 +133,10 @@ Result<void> CallGraphOptions::Apply(std::string_view text) {
                                ? absl::SimpleAtoi(word, &most_branches)
                                : absl::SimpleAtod(word, &least_percent) && least_percent >= 0;
     if (!is_number) {
-      return Fail("'{}' is not supported; use none, graph or folded, a threshold, a limit, caller "
-                  "or callee, function, and percent, period or count", word);
+      return Fail(
+          "'{}' is not supported; use none, graph or folded, a threshold, a limit, caller "
+          "or callee, function, and percent, period or count",
+          word);
     }
   }
   return {};

@@ -9,7 +9,9 @@ std::strong_ordering ComparePeriods(const LinkedEntries& a, const LinkedEntries&
   const auto of = [&](const HistogramEntry* entry) { return entry ? entry->*period : 0; };
   return std::lexicographical_compare_three_way(
       a.entries.begin(), a.entries.end(), b.entries.begin(), b.entries.end(),
-      [&](const HistogramEntry* left, const HistogramEntry* right) { return of(right) <=> of(left); });
+      [&](const HistogramEntry* left, const HistogramEntry* right) {
+        return of(right) <=> of(left);
+      });
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ class TablePrinter {
     for (const SortKey* key : options_.keys) {
       order.append(order.empty() ? "" : ",").append(key->kind == kSymbol ? "sym" : key->name);
     }
-    out_.Append(fmt::format("\n# Total weight : {}\n# Sort order   : {}\n#\n", whole.period, order));
+    out_.Append(
+        fmt::format("\n# Total weight : {}\n# Sort order   : {}\n#\n", whole.period, order));
   }
 
   void PrintHeaders() {
@@ -144,8 +145,8 @@ class TablePrinter {
       std::string text;
       for (size_t i = 0; i < row.entries.size(); ++i) {
         const uint64_t value = row.entries[i] ? row.entries[i]->*column.value : 0;
-        const std::string number = column.is_percent ? PercentText(table_.Percent(i, value))
-                                                     : std::to_string(value);
+        const std::string number =
+            column.is_percent ? PercentText(table_.Percent(i, value)) : std::to_string(value);
         const size_t used = std::min(number.size(), column.width() - 1);
         text.append(is_aligned ? column.width() - used : 1, ' ').append(number);
       }
@@ -166,10 +167,12 @@ class TablePrinter {
     const SortKey& key = *options_.keys[column.index];
     std::string text = KeyText(options_.keys, column.index, entry);
     if (key.kind == kThread) text.insert(0, kTidWidth - std::min(text.find(':'), kTidWidth), ' ');
-    if (!options_.separator.empty()) std::replace(text.begin(), text.end(), options_.separator[0], '.');
-    const bool ends_line = column.index + 1 == options_.keys.size() &&
-                           (key.kind == kSymbol || key.kind == kSourceLine || key.kind == kTrace ||
-                            key.name == "symbol_daddr" || key.name == "locked" || key.name == "blocked");
+    if (!options_.separator.empty())
+      std::replace(text.begin(), text.end(), options_.separator[0], '.');
+    const bool ends_line =
+        column.index + 1 == options_.keys.size() &&
+        (key.kind == kSymbol || key.kind == kSourceLine || key.kind == kTrace ||
+         key.name == "symbol_daddr" || key.name == "locked" || key.name == "blocked");
     out_.AppendLeft(text, ends_line ? 0 : column.width);
   }
 
@@ -191,7 +194,8 @@ std::string PercentText(double percent) {
 void PrintReportText(const PerfReportOptions& options, uint64_t lost_samples,
                      std::span<ReportTable> tables, TextSink& out) {
   if (!options.quiet) {
-    out.Append("# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+    out.Append(
+        "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
     for (const SortKey* key : options.keys) {
       if (const std::optional<std::string> only = OnlyValue(*key, options.replay.filter)) {
         out.Append(fmt::format("# {}: {}\n", key->name, *only));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/core/analysis/code_frame.h"
-#include "harness/core/analysis/script_fields.h"
 #include "harness/core/analysis/replay.h"
+#include "harness/core/analysis/script_fields.h"
 #include "harness/core/analysis/text_sink.h"
 
 namespace perfrig {

@@ -43,7 +43,8 @@ constexpr auto kFields = std::to_array<FieldInfo>({
 });
 
 // By EventType. Cache events have no name here.
-constexpr auto kTypeNames = std::to_array<std::string_view>({"hw", "sw", "trace", "-", "raw", "break"});
+constexpr auto kTypeNames =
+    std::to_array<std::string_view>({"hw", "sw", "trace", "-", "raw", "break"});
 
 constexpr ScriptFields kWhoAndWhen = kComm | kTid | kCpu | kTime | kEvent;
 constexpr ScriptFields kCode = kIp | kSymbol | kSymbolOffset | kDso;

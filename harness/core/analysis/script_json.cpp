@@ -127,12 +127,12 @@ class JsonPrinter : public ScriptPrinter {
     std::string_view separator;
     out_.Append('[');
     for (const BranchEntry branch : branches.entries) {
-      out_.Append(fmt::format(
-          R"({}{{"from":"{:#x}","to":"{:#x}","predicted":{},"mispredicted":{},)"
-          R"("in_tx":{},"abort":{},"cycles":{},"type":"{}"}})",
-          std::exchange(separator, ","), branch.from, branch.to, branch.predicted != 0,
-          branch.mispredicted != 0, branch.in_transaction != 0, branch.abort != 0,
-          uint64_t{branch.cycles}, BranchTypeName(branch)));
+      out_.Append(fmt::format(R"({}{{"from":"{:#x}","to":"{:#x}","predicted":{},"mispredicted":{},)"
+                              R"("in_tx":{},"abort":{},"cycles":{},"type":"{}"}})",
+                              std::exchange(separator, ","), branch.from, branch.to,
+                              branch.predicted != 0, branch.mispredicted != 0,
+                              branch.in_transaction != 0, branch.abort != 0,
+                              uint64_t{branch.cycles}, BranchTypeName(branch)));
     }
     out_.Append(']');
   }

@@ -50,9 +50,9 @@ void ScriptPrinter::ForEachRegister(
 }
 
 bool IsFaultAddress(const Attr& attr) {
-  return attr.type == EventType::kSoftware &&
-         (attr.config == PERF_COUNT_SW_PAGE_FAULTS || attr.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-          attr.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+  return attr.type == EventType::kSoftware && (attr.config == PERF_COUNT_SW_PAGE_FAULTS ||
+                                               attr.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+                                               attr.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
 std::string BranchTypeName(const BranchEntry& branch) {

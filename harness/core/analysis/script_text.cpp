@@ -32,8 +32,8 @@ void AppendBranchFlags(const BranchEntry& branch, std::string& text) {
   constexpr auto kSpeculation = std::to_array<const char*>(
       {"-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH", "SPEC_CORRECT_PATH"});
   const char prediction = branch.predicted ? 'P' : branch.mispredicted ? 'M' : '-';
-  text += {'/', prediction, '/', branch.in_transaction ? 'X' : '-', '/', branch.abort ? 'A' : '-',
-           '/'};
+  text +=
+      {'/', prediction, '/', branch.in_transaction ? 'X' : '-', '/', branch.abort ? 'A' : '-', '/'};
   text += std::to_string(branch.cycles) + '/' + BranchTypeName(branch) + '/';
   text += kSpeculation[branch.speculation];
   text += ' ';
@@ -83,7 +83,8 @@ class TextPrinter : public ScriptPrinter {
   }
 
   void PrintSigned(int32_t number, size_t width) {
-    number < 0 ? out_.AppendRight(std::to_string(number), width) : out_.AppendDecimal(number, width);
+    number < 0 ? out_.AppendRight(std::to_string(number), width)
+               : out_.AppendDecimal(number, width);
   }
 
   void PrintTask(ScriptFields fields, const ThreadSample& sampled) {
@@ -119,7 +120,8 @@ class TextPrinter : public ScriptPrinter {
 
   void PrintEventName(const Event& event) {
     if (name_width_ == 0) {
-      for (const Event& e : replay_.metadata().events) name_width_ = std::max(name_width_, e.name.size());
+      for (const Event& e : replay_.metadata().events)
+        name_width_ = std::max(name_width_, e.name.size());
     }
     out_.AppendRight(event.name, name_width_);
     out_.Append(": ");

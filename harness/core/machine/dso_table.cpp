@@ -64,8 +64,8 @@ Dso& DsoTable::Get(DsoIdentity identity) {
       identity.build_id.empty() && listed != build_ids_.end()) {
     identity.build_id = listed->second;
   }
-  Dso*& dso = by_path_and_id_[path + '\0' + static_cast<char>(identity.kind) +
-                              identity.build_id.bytes()];
+  Dso*& dso =
+      by_path_and_id_[path + '\0' + static_cast<char>(identity.kind) + identity.build_id.bytes()];
   if (!dso) dso = &Add(std::move(identity));
   return *dso;
 }

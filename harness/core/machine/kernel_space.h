@@ -10,7 +10,8 @@ class KernelSpace {
  public:
   explicit KernelSpace(DsoTable& dsos) : dsos_(dsos) {}
 
-  // From the table of build ids, where the image goes by "[kernel.kallsyms]" or by a vmlinux's path.
+  // From the table of build ids, where the image goes by "[kernel.kallsyms]" or by a vmlinux's
+  // path.
   void SetImage(std::string name, BuildId id);
   void AddMap(const Mmap2Record& record);
   void Apply(const KsymbolRecord& record);

@@ -26,7 +26,8 @@ bool IsUser(const StackFrame& frame) { return frame.mode == CpuMode::kUser; }
 }  // namespace
 
 StackWalker::StackWalker(Machine& machine, size_t max_stack)
-    : max_stack_(max_stack), unwinder_(machine.instruction_set(), [this, &machine](Address address) {
+    : max_stack_(max_stack),
+      unwinder_(machine.instruction_set(), [this, &machine](Address address) {
         const Location code = machine.FindObject(*thread_, CpuMode::kUser, address);
         return code.dso ? code.dso->FindFrameRule(code.offset) : CodeRule();
       }) {}

@@ -38,7 +38,8 @@ void Dso::SetImage(ObjectFiles files, uint64_t relocation) {
 
 const ObjectFiles& Dso::Files() {
   if (files_) return *files_;
-  if (identity_.kind == DsoKind::kVdso) return files_.emplace(search_->FindVdso(identity_.build_id));
+  if (identity_.kind == DsoKind::kVdso)
+    return files_.emplace(search_->FindVdso(identity_.build_id));
   // A module of this host's says nothing of another machine's that has the same path.
   const bool is_trusted_module =
       identity_.kind == DsoKind::kModule &&

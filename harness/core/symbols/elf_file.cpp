@@ -54,7 +54,8 @@ bool ElfFile::ReadHeaders() {
     const char* name = elf_strptr(elf_, names, section.sh_name);
     sections_.push_back({elf_getscn(elf_, sections_.size()), name ? name : "", section.sh_type,
                          section.sh_link, section.sh_flags, ElfAddress{section.sh_addr},
-                         FileOffset{section.sh_offset}, section.sh_size, section.sh_entsize, section.sh_addralign});
+                         FileOffset{section.sh_offset}, section.sh_size, section.sh_entsize,
+                         section.sh_addralign});
   }
   return true;
 }

@@ -67,9 +67,9 @@ std::string RegisterName(InstructionSet instruction_set, size_t number) {
       return NameAmong(number, {RegisterRun("r", 32), "nip", "msr", "orig_r3", "ctr", "link", "xer",
                                 "ccr", "softe", "trap", "dar", "dsisr", "sier", "mmcra"});
     case kRiscV:
-      return NameAmong(number, {"pc", "ra", "sp", "gp", "tp", RegisterRun("t", 3), "s0", "s1",
-                                RegisterRun("a", 8), RegisterRun("s", 10, 2),
-                                RegisterRun("t", 4, 3)});
+      return NameAmong(number,
+                       {"pc", "ra", "sp", "gp", "tp", RegisterRun("t", 3), "s0", "s1",
+                        RegisterRun("a", 8), RegisterRun("s", 10, 2), RegisterRun("t", 4, 3)});
     case kS390:
       return NameAmong(number, {RegisterRun("R", 16), RegisterRun("FP", 16), "MASK", "PC"});
     case kOther:

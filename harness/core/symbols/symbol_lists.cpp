@@ -113,7 +113,8 @@ std::vector<Symbol> ParseJitMap(std::string_view text) {
     const std::optional<uint64_t> start = TakeHex(line);
     const std::optional<uint64_t> size = start ? TakeHex(line) : std::nullopt;
     if (!size) return;
-    symbols.push_back({FileOffset{*start}, FileOffset{*start + std::max<uint64_t>(*size, 1)}, line});
+    symbols.push_back(
+        {FileOffset{*start}, FileOffset{*start + std::max<uint64_t>(*size, 1)}, line});
   });
   std::reverse(symbols.begin(), symbols.end());
   std::stable_sort(symbols.begin(), symbols.end(),

@@ -26,7 +26,8 @@ struct Symbol {
 
 class SymbolTable {
  public:
-  explicit SymbolTable(bool demangle = false) : demangle_(demangle) {}
+  SymbolTable() = default;
+  explicit SymbolTable(bool demangle) : demangle_(demangle) {}
   SymbolTable(SymbolTable&&) = default;
   SymbolTable& operator=(SymbolTable&&) = default;
 
@@ -50,7 +51,7 @@ class SymbolTable {
   void DropAliases();
   void BuildIndex();
 
-  bool demangle_;
+  bool demangle_ = false;
   std::forward_list<std::string> texts_;
   std::vector<Symbol> symbols_;
   // For each symbol, the nearest earlier one that reaches past its start, or else itself.

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "harness/core/abi/sample.h"
-#include "harness/core/symbols/instruction_set.h"
 #include "harness/core/symbols/call_frame_table.h"
+#include "harness/core/symbols/instruction_set.h"
 
 namespace perfrig {
 

@@ -2,6 +2,7 @@ perfrig_library(commands DEPS
   perfrig_analysis
   perfrig_cli
   perfrig_reports
+  perfrig_targets
   perfrig_suite
   perfrig_tool_fixtures
 )

@@ -30,16 +30,13 @@ std::vector<Option> CatalogOptions::Options() {
       {"--skip", &selection.skips, "Leave out the cases that match", "PATTERN"},
       {"--shard", set_shard, "Only part I of N, counted from 1", "I/N"},
       {"--fixtures", &fixtures, "Add your own YAML, a file or a folder", "PATH"},
-      {"--recordings", &settings.recordings, "Add a case for each perf.data in this folder", "DIR"},
+      {"--recordings", NotEmpty(settings.recordings),
+       "Add a case for each perf.data in this folder", "DIR"},
   };
 }
 
 Result<Catalog> CatalogOptions::Load() const {
   return LoadCatalog(PERFRIG_TRY(FixtureFiles::Load(fixtures)), settings);
-}
-
-void Append(std::vector<Option>& options, std::vector<Option> more) {
-  std::move(more.begin(), more.end(), std::back_inserter(options));
 }
 
 }  // namespace perfrig

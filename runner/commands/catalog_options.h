@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/suite/selection.h"
-#include "runner/cli/command.h"
+#include "runner/cli/option_helpers.h"
 
 namespace perfrig {
 
@@ -19,8 +19,5 @@ struct CatalogOptions {
   std::optional<Shard> shard;
   Settings settings;
 };
-
-// Adds `more` to the end of `options`.
-void Append(std::vector<Option>& options, std::vector<Option> more);
 
 }  // namespace perfrig

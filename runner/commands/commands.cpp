@@ -5,7 +5,7 @@ namespace perfrig {
 using CommandMaker = std::unique_ptr<Command>();
 
 // Running suites.
-CommandMaker MakeRunCommand, MakeListCommand;
+CommandMaker MakeRunCommand, MakeListCommand, MakeAgentCommand;
 
 // Working with results.
 
@@ -20,7 +20,7 @@ CommandMaker MakeScriptCommand, MakeReportCommand;
 Commands AllCommands() {
   const std::initializer_list<CommandMaker*> makers = {
       // Running suites.
-      MakeRunCommand, MakeListCommand,
+      MakeRunCommand, MakeListCommand, MakeAgentCommand,
 
       // Working with results.
 

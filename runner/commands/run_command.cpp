@@ -1,11 +1,10 @@
 #include <algorithm>
 
-#include "harness/core/base/subprocess.h"
 #include "runner/commands/catalog_options.h"
 #include "runner/commands/report_options.h"
 #include "runner/commands/run_recorder.h"
+#include "runner/commands/target_options.h"
 #include "runner/schedule/interruption.h"
-#include "runner/schedule/local_run.h"
 
 namespace perfrig {
 namespace {
@@ -13,26 +12,31 @@ namespace {
 class RunCommand : public Command {
  public:
   Usage Describe() override {
-    Usage usage = {"run",
-                   "Run cases and give a verdict",
-                   cases_.Options(),
-                   {"perfrig run", "perfrig run --on perf --perf ./perf --junit results.xml",
-                    "perfrig run 'maps.*' --skip '*/perf'"}};
+    Usage usage = {
+        "run",
+        "Run cases and give a verdict",
+        cases_.Options(),
+        {"perfrig run", "perfrig run --on perf --perf ./perf --junit results.xml",
+         "perfrig run --kernel arch/x86/boot/bzImage", "perfrig run 'maps.*' --skip '*/perf'"}};
     Append(usage.options, RunningOptions());
+    Append(usage.options, target_.Options());
     Append(usage.options, reports_.Options());
     return usage;
   }
 
   Result<ExitCode> Run() override {
+    // No other subject depends on the kernel that it runs on.
+    if (target_.is_vm() && cases_.selection.on.empty()) cases_.selection.on = kKernel;
     const Catalog catalog = PERFRIG_TRY(cases_.Load());
     const std::vector<const Case*> selected = PERFRIG_TRY(cases_.selection.Apply(catalog));
     const Plan plan = {catalog, TakeShard(selected, cases_.shard.value_or(Shard())),
                        FinalOptions()};
     PERFRIG_TRY(Check(plan));
+    PERFRIG_TRY(target_.Prepare(plan));
 
     CatchInterruptions();
     RunRecorder recorder(plan, RerunOptions(), reports_.console());
-    RunResults run = recorder.Finish(RunHere(plan, recorder), cases_.selection.on);
+    RunResults run = recorder.Finish(target_.Run(plan, recorder), cases_.selection.on);
     run.shard = cases_.shard;
     if (run.shard) run.selection = Fingerprint(selected);
     return reports_.Finish(run);
@@ -41,14 +45,8 @@ class RunCommand : public Command {
  private:
   std::vector<Option> RunningOptions() {
     Settings& settings = cases_.settings;
-    const auto set_perf = [&](const std::string& path) -> Result<void> {
-      // An unset shell variable must not quietly mean the perf on PATH.
-      if (path.empty()) return Fail("the path is empty");
-      settings.perf = path;
-      return {};
-    };
     return {
-        {"--perf", set_perf, "The perf to test (default: the one on PATH)", "PATH"},
+        {"--perf", NotEmpty(settings.perf), "The perf to test (default: the one on PATH)", "PATH"},
         {"--require", &options_.required, "A case that lacks this fails, and does not skip",
          "CAPABILITY"},
         {"-j,--jobs", &options_.jobs, "Cases at a time (default: one for each CPU)", "N"},
@@ -81,9 +79,6 @@ class RunCommand : public Command {
     }
     if (options.repeat == 0) return Fail("--repeat: must be at least 1");
     if (options.timeout == 0) return Fail("--timeout: must be more than 0");
-    if (const std::string& perf = options.settings.perf; !perf.empty() && !FindProgram(perf)) {
-      return Fail("--perf: {} is not an executable file", perf);
-    }
     if (!options.fork && (plan.cases.size() != 1 || options.repeat != 1 || options.retries != 0)) {
       return Fail("--no-fork runs one case on one subject once, but {} are selected",
                   plan.cases.size());
@@ -92,24 +87,20 @@ class RunCommand : public Command {
   }
 
   std::vector<std::string> RerunOptions() const {
-    std::vector<std::string> words;
-    const auto add = [&](const char* name, const std::vector<std::string>& values) {
-      for (const std::string& value : values) {
-        if (!value.empty()) words.insert(words.end(), {name, value});
-      }
-    };
+    std::vector<std::string> words = target_.Words();
     const Settings& settings = cases_.settings;
-    add("--perf", {settings.perf});
-    add("--fixtures", cases_.fixtures);
-    add("--recordings", {settings.recordings});
-    add("--hardware", {settings.hardware});
-    add("--fault", settings.faults);
-    add("--require", options_.required);
+    AddOptionWords(words, "--perf", {settings.perf});
+    AddOptionWords(words, "--fixtures", cases_.fixtures);
+    AddOptionWords(words, "--recordings", {settings.recordings});
+    AddOptionWords(words, "--hardware", {settings.hardware});
+    AddOptionWords(words, "--fault", settings.faults);
+    AddOptionWords(words, "--require", options_.required);
     return words;
   }
 
   CatalogOptions cases_;
   PlanOptions options_;
+  TargetOptions target_;
   ReportOptions reports_;
   bool no_fork_ = false;
 };

@@ -5,6 +5,16 @@
 #include "runner/schedule/perf_probe.h"
 
 namespace perfrig {
+namespace {
+
+// A probe tells of a broken capability as a skip with this hint.
+constexpr const char* kBrokenHint = "broken";
+
+std::string ProbeId(const std::string& capability, Subject subject) {
+  return fmt::format("probe of {}/{}", capability, SubjectName(subject));
+}
+
+}  // namespace
 
 std::vector<CapabilityProbes::Key> CapabilityProbes::KeysOf(const std::vector<std::string>& needs,
                                                             Subject subject) const {
@@ -53,18 +63,22 @@ void CapabilityProbes::StartThoseReady(JobPool& pool, RunObserver& observer) {
       if (lack.availability.present() || is_known(key)) continue;
       found_.emplace(key, lack).first->second.capabilities.push_back(key.first);
     }
+    for (const FatalProbe& fatal : options_.fatal_probes) {
+      if (fatal.id == ProbeId(key.first, key.second))
+        found_[key] = {{key.first}, Availability::Broken(fatal.message)};
+    }
     if (!is_known(key)) pool.Add(EntryFor(key, pool, observer));
   }
 }
 
 JobPool::Entry CapabilityProbes::EntryFor(const Key& key, JobPool& pool, RunObserver& observer) {
   const CapabilityDefinition& capability = *catalog_.FindCapability(key.first, key.second);
-  const std::string id = fmt::format("probe of {}/{}", key.first, SubjectName(key.second));
+  const std::string id = ProbeId(key.first, key.second);
   const auto body = [&capability](CaseContext& context) {
     const Availability availability = capability.probe(context);
     if (availability.present()) return;
     context.Skip(availability.obstacle);
-    if (availability.state == Availability::State::kBroken) context.AddHint("broken", "");
+    if (availability.state == Availability::State::kBroken) context.AddHint(kBrokenHint, "");
   };
   return {.job = {.id = id,
                   .subject = key.second,
@@ -76,7 +90,8 @@ JobPool::Entry CapabilityProbes::EntryFor(const Key& key, JobPool& pool, RunObse
                   .timeout = options_.TimeoutFor(0)},
           .on_start = [id, &observer] { return observer.OnStart(id), true; },
           .on_result =
-              [this, key, &pool, &observer](const CaseResult& result, const std::string&) {
+              [this, key, &pool, &observer](CaseResult result, const std::string&) {
+                if (options_.inspect) options_.inspect(result);
                 Record(key, result);
                 StartThoseReady(pool, observer);
               }};
@@ -86,9 +101,9 @@ void CapabilityProbes::Record(const Key& key, const CaseResult& result) {
   Availability availability;
   if (result.status == Status::kSkip)
     availability = Availability::Absent(result.reason, result.remedy);
-  if (IsFailure(result.status)) availability = Availability::Broken(result.reason);
+  if (IsFailure(result.status)) availability = Availability::Broken(result.failures.back().message);
   for (const Hint& hint : result.hints) {
-    if (hint.label == "broken") availability.state = Availability::State::kBroken;
+    if (hint.label == kBrokenHint) availability.state = Availability::State::kBroken;
     if (hint.label == kPerfPathHint) options_.settings.perf = hint.text;
     if (hint.label == kPerfVersionHint) {
       perf_version_ = hint.text;

@@ -22,7 +22,7 @@ constexpr int kMostTimeoutsInARow = 6;
 // Returns a hint if the files cannot be kept.
 std::optional<Hint> KeepFiles(const std::string& files, const std::string& kept) {
   std::error_code error;
-  if (kept.empty() || !fs::exists(files, error)) return std::nullopt;
+  if (!fs::exists(files, error)) return std::nullopt;
   fs::remove_all(kept, error);
   fs::create_directories(kept, error);
   if (!error)
@@ -33,8 +33,8 @@ std::optional<Hint> KeepFiles(const std::string& files, const std::string& kept)
 
 class LocalRun {
  public:
-  LocalRun(const Plan& plan, RunObserver& observer, const Inspection& inspect)
-      : plan_(plan), options_(plan.options), observer_(observer), inspect_(inspect) {}
+  LocalRun(const Plan& plan, RunObserver& observer)
+      : plan_(plan), options_(plan.options), observer_(observer) {}
 
   Result<void> Run() {
     environment_.seed = options_.settings.seed;
@@ -109,15 +109,16 @@ class LocalRun {
 
   // Settles one run's status, and keeps its files if it failed and `keep` is set.
   void Judge(const Case& entry, const std::string& files, bool keep, CaseResult& result) {
-    if (inspect_) inspect_(result);
+    if (options_.inspect) options_.inspect(result);
     plan_.catalog.known_defects().Apply(environment_.platform, result);
     int& timeouts = timeouts_in_a_row_[entry.subject];
     timeouts = result.status == Status::kTimeout ? timeouts + 1 : 0;
-    if (IsFailure(result.status) && keep) {
-      if (auto note = KeepFiles(files, JobFor(entry, 0).kept_folder)) result.hints.push_back(*note);
-    } else if (!IsFailure(result.status)) {
-      // The other hints point at files that are now gone.
+    if (!IsFailure(result.status)) {
       std::erase_if(result.hints, [](const Hint& hint) { return hint.label != "link"; });
+    } else if (options_.out_folder.empty()) {
+      std::erase_if(result.hints, [](const Hint& hint) { return hint.label == "inspect"; });
+    } else if (keep) {
+      if (auto note = KeepFiles(files, JobFor(entry, 0).kept_folder)) result.hints.push_back(*note);
     }
   }
 
@@ -168,15 +169,14 @@ class LocalRun {
   const Plan& plan_;
   PlanOptions options_;
   RunObserver& observer_;
-  const Inspection& inspect_;
   Environment environment_ = Environment::OfThisMachine();
   std::map<Subject, int> timeouts_in_a_row_;
 };
 
 }  // namespace
 
-Result<void> RunHere(const Plan& plan, RunObserver& observer, const Inspection& inspect) {
-  return LocalRun(plan, observer, inspect).Run();
+Result<void> RunHere(const Plan& plan, RunObserver& observer) {
+  return LocalRun(plan, observer).Run();
 }
 
 }  // namespace perfrig

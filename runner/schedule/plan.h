@@ -8,6 +8,15 @@ namespace perfrig {
 
 inline constexpr double kDefaultTimeoutSeconds = 30;
 
+// A probe that took an earlier boot of the kernel down, and is not to be run again.
+struct FatalProbe {
+  std::string id;
+  std::string message;
+};
+
+// Looks at the machine after each run of a case or probe, and may add failures to its result.
+using Inspection = std::function<void(CaseResult&)>;
+
 struct PlanOptions {
   // The time limit of a case or probe that asks for `wanted` seconds, or for none.
   double TimeoutFor(double wanted) const {
@@ -22,6 +31,8 @@ struct PlanOptions {
   uint64_t repeat = 1;
   std::vector<std::string> required;  // Capabilities whose absence is a failure.
   bool disruptive = false;            // Whether such cases may run on the real kernel.
+  std::vector<FatalProbe> fatal_probes;
+  Inspection inspect;
   bool fork = true;
   std::string out_folder = "perfrig-out";  // Where failing cases' files are kept. Empty: nowhere.
 };

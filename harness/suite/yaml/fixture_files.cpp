@@ -87,12 +87,17 @@ struct FixtureFiles::Visits {
   std::vector<std::string> open;
 };
 
-Result<FixtureFiles> FixtureFiles::Load(const std::vector<std::string>& paths) {
+Result<FixtureFiles> FixtureFiles::WithShipped(std::vector<FixtureFile> own) {
   std::vector<FixtureFile> files;
   for (const EmbeddedFile& file : kShippedFixtures) {
     files.push_back({std::string(file.path), std::string(file.text), true});
   }
-  FixtureFiles loaded = PERFRIG_TRY(Of(std::move(files)));
+  std::move(own.begin(), own.end(), std::back_inserter(files));
+  return Of(std::move(files));
+}
+
+Result<FixtureFiles> FixtureFiles::Load(const std::vector<std::string>& paths) {
+  FixtureFiles loaded = PERFRIG_TRY(WithShipped({}));
   Visits visits;
   for (const std::string& given : paths) {
     for (const std::string& path : PERFRIG_TRY(ExpandPath(given))) {

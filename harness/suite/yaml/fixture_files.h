@@ -32,6 +32,8 @@ class FixtureFiles {
   // The shipped fixtures, then each of `paths`: a file, or a folder of .yaml and .yml files at any
   // depth, with the files that each includes. A file that is reached twice counts once.
   static Result<FixtureFiles> Load(const std::vector<std::string>& paths = {});
+  // The shipped fixtures, then these.
+  static Result<FixtureFiles> WithShipped(std::vector<FixtureFile> own);
   // Exactly these.
   static Result<FixtureFiles> Of(std::vector<FixtureFile> files);
 

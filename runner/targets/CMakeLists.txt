@@ -1,0 +1,1 @@
+perfrig_library(targets COLD DEPS perfrig_schedule ext::archive)

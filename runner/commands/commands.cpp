@@ -14,6 +14,7 @@ CommandMaker MakeSynthCommand;
 
 // Reading recordings.
 CommandMaker MakeScriptCommand, MakeReportCommand;
+CommandMaker MakeCheckCommand;
 
 // Making recordings.
 
@@ -28,7 +29,7 @@ Commands AllCommands() {
       MakeSynthCommand,
 
       // Reading recordings.
-      MakeScriptCommand, MakeReportCommand,
+      MakeScriptCommand, MakeReportCommand, MakeCheckCommand,
 
       // Making recordings.
   };

@@ -17,10 +17,13 @@ if(PERFRIG_TESTS)
   perfrig_add_runner(perfrig_misbehaving end_to_end/misbehaving_cases.cpp)
   target_compile_options(perfrig_misbehaving PRIVATE -O0)
 
+  add_executable(page_toucher end_to_end/page_toucher.cpp)
+  target_compile_options(page_toucher PRIVATE -O0)
+
   file(GLOB tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
   perfrig_test(end_to_end_test SOURCES ${tests} end_to_end/perfrig_program.cpp
     DEPS perfrig_commands)
-  add_dependencies(end_to_end_test perfrig perfrig_misbehaving)
+  add_dependencies(end_to_end_test perfrig perfrig_misbehaving page_toucher)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/source SYMBOLIC)
 
   perfrig_discover_suites(perfrig)

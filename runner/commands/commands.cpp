@@ -17,11 +17,14 @@ CommandMaker MakeScriptCommand, MakeReportCommand;
 CommandMaker MakeCheckCommand;
 
 // Making recordings.
+CommandMaker MakeStatCommand, MakeRecordCommand;
 
 Commands AllCommands() {
   const std::initializer_list<CommandMaker*> makers = {
       // Running suites.
-      MakeRunCommand, MakeListCommand, MakeAgentCommand,
+      MakeRunCommand,
+      MakeListCommand,
+      MakeAgentCommand,
 
       // Working with results.
 
@@ -29,9 +32,13 @@ Commands AllCommands() {
       MakeSynthCommand,
 
       // Reading recordings.
-      MakeScriptCommand, MakeReportCommand, MakeCheckCommand,
+      MakeScriptCommand,
+      MakeReportCommand,
+      MakeCheckCommand,
 
       // Making recordings.
+      MakeStatCommand,
+      MakeRecordCommand,
   };
   Commands commands;
   for (CommandMaker* make : makers) commands.push_back(make());

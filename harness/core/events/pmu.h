@@ -49,6 +49,7 @@ class Pmu {
 
   // A file in the PMU's folder, such as "caps/max_precise", without its newline.
   std::optional<std::string> Read(std::string_view file) const;
+  std::vector<std::string> List(std::string_view folder) const;
 
   std::vector<std::string> FormatNames() const;
   std::vector<std::string> AliasNames() const;
@@ -61,8 +62,6 @@ class Pmu {
 
  private:
   Pmu(const SystemFiles& files, std::string name) : files_(&files), name_(std::move(name)) {}
-
-  std::vector<std::string> List(std::string_view folder) const;
 
   const SystemFiles* files_;
   std::string name_;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "harness/core/base/file_descriptor.h"
+#include "harness/core/base/mapped_file.h"
 #include "harness/core/perfdata/file_header.h"
 #include "harness/core/perfdata/zstd_stream.h"
 
@@ -34,6 +35,20 @@ std::vector<Feature> KeysOf(const std::map<Feature, std::string>& stored) {
   keys.reserve(stored.size());
   for (const auto& [feature, bytes] : stored) keys.push_back(feature);
   return keys;
+}
+
+// The last place at or before `limit` where the records in `file` may end. What is compressed is
+// whole only where another record follows it.
+Result<uint64_t> LastCut(int fd, uint64_t first_record, uint64_t limit, ByteOrder order) {
+  const MappedFile file = PERFRIG_TRY(MappedFile::Open(fmt::format("/proc/self/fd/{}", fd)));
+  uint64_t cut = first_record;
+  for (uint64_t at = cut; at + sizeof(RecordHeader) <= limit;) {
+    const RecordHeader header = RecordHeader::At(&file.bytes()[at], order);
+    at += header.size;
+    if (header.size == 0 || at > limit) break;
+    if (header.type != RecordType::kCompressed && header.type != RecordType::kCompressed2) cut = at;
+  }
+  return cut;
 }
 
 }  // namespace
@@ -213,6 +228,25 @@ Result<std::string> Writer::Finish() {
   if (lseek(fd_, 0, SEEK_SET) != 0) return FailErrno("going back to the header");
   PERFRIG_TRY(WriteAll(fd_, header.bytes()));
   return std::string();
+}
+
+Result<void> Writer::Salvage() {
+  const off_t space = lseek(fd_, 0, SEEK_END);
+  if (space < 0) return FailErrno("finding the end");
+  uint64_t features_size = 0;
+  for (const auto& [feature, bytes] : StoredFeatures()) {
+    features_size += sizeof(FileSection) + bytes.size();
+  }
+  const uint64_t first_record = attrs_.offset + attrs_.size;
+  const uint64_t limit = space - std::min<uint64_t>(space, features_size);
+  flushed_ = PERFRIG_TRY(LastCut(fd_, first_record, limit, options_.order));
+  if (flushed_ == first_record) return Fail("there is no room for even one record");
+  out_.Truncate(0);
+  uncompressed_.Truncate(0);
+  if (lseek(fd_, static_cast<off_t>(flushed_), SEEK_SET) < 0) return FailErrno("going back");
+  PERFRIG_TRY(Finish());
+  if (ftruncate(fd_, static_cast<off_t>(flushed_)) != 0) return FailErrno("cutting the file");
+  return {};
 }
 
 }  // namespace perfrig

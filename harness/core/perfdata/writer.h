@@ -57,6 +57,9 @@ class Writer {
 
   // Call once. Returns the whole recording if it is written to memory, and else nothing.
   Result<std::string> Finish();
+  // After a write to a file has failed, as on a full disk: makes what did reach it a whole
+  // recording, in the space that it already has.
+  Result<void> Salvage();
 
  private:
   Writer(int fd, std::vector<Event> events, Features features, const WriteOptions& options);

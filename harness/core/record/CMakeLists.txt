@@ -1,1 +1,1 @@
-perfrig_library(record DEPS perfrig_events perfrig_kernel)
+perfrig_library(record DEPS perfrig_events perfrig_kernel perfrig_perfdata perfrig_symbols)

@@ -23,6 +23,14 @@ size_t RecordSizeAt(Bytes bytes, size_t offset) {
 
 size_t PageSize() { return getpagesize(); }
 
+size_t WholeRecordsSize(Bytes bytes) {
+  for (size_t whole = 0;;) {
+    const size_t size = RecordSizeAt(bytes, whole);
+    if (size < sizeof(RecordHeader) || size > bytes.size() - whole) return whole;
+    whole += size;
+  }
+}
+
 Result<RingRecords> RingRecords::Split(std::vector<std::byte> bytes) {
   RingRecords records;
   records.bytes_ = std::move(bytes);
@@ -90,14 +98,8 @@ Result<RingRecords> RingBuffer::ReadBackward(uint64_t since) const {
   const uint64_t newest = head();
   const uint64_t written = since - newest;
   std::vector<std::byte> bytes = Joined(Slice(newest, std::min<uint64_t>(written, data().size())));
-  if (written > bytes.size()) {
-    // The newest records have run into the end of the oldest one.
-    size_t whole = 0;
-    for (size_t size = 0; (size = RecordSizeAt(bytes, whole)) != 0; whole += size) {
-      if (size > bytes.size() - whole) break;
-    }
-    bytes.resize(whole);
-  }
+  // The newest records may have run into the end of the oldest one.
+  if (written > bytes.size()) bytes.resize(WholeRecordsSize(bytes));
   return RingRecords::Split(std::move(bytes));
 }
 

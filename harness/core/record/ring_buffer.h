@@ -21,6 +21,9 @@ namespace perfrig {
 
 size_t PageSize();
 
+// How much of `bytes`, from the start, is whole records.
+size_t WholeRecordsSize(Bytes bytes);
+
 // Whole records, copied out of a ring.
 class RingRecords {
  public:

@@ -1,0 +1,1 @@
+perfrig_library(measure DEPS perfrig_cli perfrig_record perfrig_results)

@@ -1,0 +1,1 @@
+perfrig_library(mock_kernel COLD DEPS perfrig_kernel)

@@ -1,0 +1,51 @@
+// The machine that the mock kernel runs on. Models are written in fixtures/hardware/.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fakes/kernel/work.h"
+
+namespace perfrig {
+
+// An event that a core PMU can count.
+struct PmuEventModel {
+  std::string name;     // Its alias in sysfs.
+  std::string terms;    // The alias's text, such as "event=0xc0". Empty: it has no alias.
+  uint64_t config = 0;  // Its raw encoding.
+  Quantity counts = Quantity::kCycles;
+  std::optional<uint64_t> generic;  // Its number as an EventType::kHardware event.
+  std::optional<uint64_t> cache;    // Its number as an EventType::kCache event.
+  bool fixed_counter = false;       // It has a counter of its own, besides the general ones.
+  bool samples_memory = false;      // Its precise samples describe a load or a store.
+};
+
+struct PmuModel {
+  bool Covers(Cpu cpu) const;
+
+  std::string name;
+  EventType type = EventType::kRaw;
+  std::vector<Cpu> cpus;  // Empty: all of them, and sysfs has no "cpus" file.
+  size_t counters = 0;    // General-purpose ones.
+  uint64_t event_mask = 0;  // The bits of a raw config that select the event.
+  uint64_t max_precise = 0;
+  size_t branch_records = 0;                   // The depth of its branch stack.
+  std::map<std::string, std::string> formats;  // "event" -> "config:0-7".
+  std::map<std::string, std::string> caps;
+  std::vector<PmuEventModel> events;
+};
+
+enum class Architecture : uint8_t { kX86, kArm64 };
+
+struct HardwareModel {
+  std::string name;
+  std::string description;
+  Architecture architecture = Architecture::kX86;
+  int cpus = 2;
+  std::vector<PmuModel> pmus;
+  std::map<std::string, std::string> files;  // More of sysfs and procfs, by absolute path.
+};
+
+}  // namespace perfrig

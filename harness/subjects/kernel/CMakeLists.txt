@@ -1,0 +1,1 @@
+perfrig_library(kernel_rig COLD DEPS perfrig_suite perfrig_record perfrig_hardware_models)

@@ -1,0 +1,23 @@
+#include "harness/subjects/kernel/require.h"
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+
+namespace perfrig {
+
+void AbandonCase(const std::string& message) {
+  GTEST_MESSAGE_AT_(nullptr, -1, message.c_str(), testing::TestPartResult::kFatalFailure);
+  // GoogleTest catches this as a failure that it has already seen.
+  throw testing::AssertionException(
+      testing::TestPartResult(testing::TestPartResult::kFatalFailure, nullptr, -1, message.c_str()));
+}
+
+std::string Errno::ToString() const {
+  const char* name = number == 0 ? "accepted" : strerrorname_np(number);
+  return name != nullptr ? name : fmt::format("errno {}", number);
+}
+
+void PrintTo(Errno value, std::ostream* out) { *out << value.ToString(); }
+
+}  // namespace perfrig

@@ -1,0 +1,1 @@
+perfrig_library(hardware_models COLD DEPS perfrig_mock_kernel perfrig_events perfrig_yaml)

@@ -1,0 +1,145 @@
+#include "harness/suite/hardware/hardware_models.h"
+
+#include "harness/core/base/text.h"
+#include "harness/core/events/event_names.h"
+#include "harness/suite/yaml/yaml_map.h"
+
+namespace perfrig {
+namespace {
+
+constexpr int kMostCpus = 1024;
+
+YamlReader Texts(std::map<std::string, std::string>& into) {
+  return [&into](const YamlNode& node) -> Result<void> {
+    for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
+      into[entry.name] = PERFRIG_TRY(entry.value.Text());
+    }
+    return {};
+  };
+}
+
+// These names become paths in a folder that is written to disk.
+Result<void> CheckFileName(const YamlNode& at, const std::string& name) {
+  if (name.empty() || name.starts_with('.') || name.find('/') != std::string::npos) {
+    return at.Fail(fmt::format("'{}' cannot be the name of a file in sysfs", name));
+  }
+  return {};
+}
+
+Result<void> CheckFilePath(const YamlNode& at, const std::string& path) {
+  if ((path.starts_with("/sys/") || path.starts_with("/proc/")) &&
+      path.find("/..") == std::string::npos) {
+    return {};
+  }
+  return at.Fail(fmt::format("'{}' is not a path under /sys or /proc", path));
+}
+
+Result<PmuEventModel> ReadEvent(const YamlEntry& entry) {
+  PmuEventModel event{.name = entry.name};
+  const auto read_quantity = [&](const YamlNode& node) -> Result<void> {
+    event.counts = static_cast<Quantity>(
+        PERFRIG_TRY(node.OneOf("quantity", {kQuantityNames.begin(), kQuantityNames.end()})));
+    return {};
+  };
+  const auto read_generic = [&](const YamlNode& node) -> Result<void> {
+    const std::optional<LegacyEvent> legacy = FindLegacyEvent(PERFRIG_TRY(node.Text()));
+    if (!legacy || legacy->type == EventType::kSoftware) {
+      return node.FailUnknown("hardware or cache event", LegacyEventNames());
+    }
+    (legacy->type == EventType::kCache ? event.cache : event.generic) = legacy->config;
+    return {};
+  };
+  PERFRIG_TRY(CheckFileName(entry.key, entry.name));
+  PERFRIG_TRY(ReadMap(entry.value,
+                      {Required("config", event.config), Required("counts", read_quantity),
+                       Optional("terms", event.terms), Optional("generic", read_generic),
+                       Optional("fixed", event.fixed_counter),
+                       Optional("memory", event.samples_memory)}));
+  return event;
+}
+
+Result<PmuModel> ReadPmu(const YamlEntry& entry, int cpus) {
+  PmuModel pmu{.name = entry.name};
+  uint32_t type = 0;
+  const auto read_events = [&](const YamlNode& node) -> Result<void> {
+    for (const YamlEntry& event : PERFRIG_TRY(node.Entries())) {
+      pmu.events.push_back(PERFRIG_TRY(ReadEvent(event)));
+    }
+    return {};
+  };
+  PERFRIG_TRY(ReadMap(
+      entry.value,
+      {Required("type", type), Optional("cpus", pmu.cpus), Required("counters", pmu.counters),
+       Required("event_mask", pmu.event_mask), Optional("max_precise", pmu.max_precise),
+       Optional("branch_records", pmu.branch_records), Optional("format", Texts(pmu.formats)),
+       Optional("caps", Texts(pmu.caps)), Required("events", read_events)}));
+  pmu.type = EventType{type};
+  if (pmu.type != EventType::kRaw && pmu.type <= EventType::kBreakpoint) {
+    return entry.value.Find("type")->Fail("a core PMU's type is 4, or 6 and above");
+  }
+  for (const Cpu cpu : pmu.cpus) {
+    if (Raw(cpu) >= 0 && Raw(cpu) < cpus) continue;
+    return entry.value.Find("cpus")->Fail(fmt::format("the machine has no CPU {}", cpu));
+  }
+  PERFRIG_TRY(CheckFileName(entry.key, pmu.name));
+  for (const auto* files : {&pmu.formats, &pmu.caps}) {
+    for (const auto& [name, text] : *files) PERFRIG_TRY(CheckFileName(entry.key, name));
+  }
+  return pmu;
+}
+
+Result<HardwareModel> ReadModel(const YamlNode& root) {
+  HardwareModel model;
+  const auto read_cpus = [&](const YamlNode& node) -> Result<void> {
+    model.cpus = PERFRIG_TRY(node.Number<int>());
+    if (model.cpus >= 1 && model.cpus <= kMostCpus) return {};
+    return node.Fail(fmt::format("a machine has 1 to {} CPUs", kMostCpus));
+  };
+  const auto read_architecture = [&](const YamlNode& node) -> Result<void> {
+    model.architecture =
+        static_cast<Architecture>(PERFRIG_TRY(node.OneOf("architecture", {"x86-64", "arm64"})));
+    return {};
+  };
+  const auto read_pmus = [&](const YamlNode& node) -> Result<void> {
+    for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
+      PmuModel pmu = PERFRIG_TRY(ReadPmu(entry, model.cpus));
+      for (const PmuModel& earlier : model.pmus) {
+        if (earlier.type == pmu.type) return entry.key.Fail(earlier.name + " has the same type");
+      }
+      model.pmus.push_back(std::move(pmu));
+    }
+    return {};
+  };
+  PERFRIG_TRY(ReadMap(root, {Required("hardware", model.name),
+                             Optional("description", model.description),
+                             Optional("architecture", read_architecture), Required("cpus", read_cpus),
+                             Optional("pmus", read_pmus), Optional("files", Texts(model.files))}));
+  for (const auto& [path, text] : model.files) PERFRIG_TRY(CheckFilePath(*root.Find("files"), path));
+  return model;
+}
+
+}  // namespace
+
+Result<std::vector<HardwareModel>> LoadHardwareModels(const FixtureFiles& fixtures) {
+  std::vector<HardwareModel> models;
+  for (const YamlNode& root : fixtures.Documents(FixtureKind::kHardware)) {
+    HardwareModel model = PERFRIG_TRY(ReadModel(root));
+    for (const HardwareModel& earlier : models) {
+      if (earlier.name == model.name) return root.Find("hardware")->Fail("this name is taken");
+    }
+    models.push_back(std::move(model));
+  }
+  return models;
+}
+
+Result<HardwareModel> FindHardwareModel(const FixtureFiles& fixtures, std::string_view name) {
+  if (name.empty()) name = kDefaultHardware;
+  std::vector<std::string> names;
+  for (const YamlNode& root : fixtures.Documents(FixtureKind::kHardware)) {
+    names.push_back(PERFRIG_TRY(root.Find("hardware")->Text()));
+    if (names.back() == name) return ReadModel(root);
+  }
+  return Fail("{}", UnknownWordMessage("hardware model", name, names));
+}
+
+}  // namespace perfrig

@@ -57,7 +57,8 @@ Result<void> CheckSampleFields(const Attr& attr) {
       (attr.sample_stack_user >= UINT16_MAX || attr.sample_stack_user % 8 != 0)) {
     return Refuse(EINVAL, "a stack dump is a multiple of 8 bytes, below 65535");
   }
-  if (attr.sample_type.HasAll(kWeight | kWeightStruct)) return Refuse(EINVAL, "two kinds of weight");
+  if (attr.sample_type.HasAll(kWeight | kWeightStruct))
+    return Refuse(EINVAL, "two kinds of weight");
   if (attr.inherit && attr.sample_type.Has(kRead) && !attr.sample_type.Has(kTid)) {
     return Refuse(EINVAL, "inherited counts in samples need the thread's id");
   }

@@ -51,7 +51,8 @@ Result<void> FindSource(MockEvent& event, const MockTask& caller, MockMachine& m
 
 Result<void> CheckClock(const MockEvent& event) {
   const clockid_t clock = event.attr.clockid;
-  if (!event.attr.use_clockid || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW) return {};
+  if (!event.attr.use_clockid || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW)
+    return {};
   if (clock != CLOCK_REALTIME && clock != CLOCK_BOOTTIME && clock != CLOCK_TAI) {
     return Refuse(EINVAL, "no such clock");
   }

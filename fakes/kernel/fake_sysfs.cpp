@@ -54,7 +54,8 @@ class TreeBuilder {
     for (int cpu = 0; cpu < cpus; ++cpu) {
       const std::string folder = fmt::format("/sys/devices/system/cpu/cpu{}/", cpu);
       Add(folder + "online", 1);
-      for (const char* name : {"physical_package_id", "die_id"}) Add(folder + "topology/" + name, 0);
+      for (const char* name : {"physical_package_id", "die_id"})
+        Add(folder + "topology/" + name, 0);
       for (const char* name : {"core_id", "core_cpus_list", "thread_siblings_list"}) {
         Add(folder + "topology/" + name, cpu);
       }

@@ -27,8 +27,8 @@ struct PmuModel {
 
   std::string name;
   EventType type = EventType::kRaw;
-  std::vector<Cpu> cpus;  // Empty: all of them, and sysfs has no "cpus" file.
-  size_t counters = 0;    // General-purpose ones.
+  std::vector<Cpu> cpus;    // Empty: all of them, and sysfs has no "cpus" file.
+  size_t counters = 0;      // General-purpose ones.
   uint64_t event_mask = 0;  // The bits of a raw config that select the event.
   uint64_t max_precise = 0;
   size_t branch_records = 0;                   // The depth of its branch stack.

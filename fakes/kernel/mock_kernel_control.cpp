@@ -137,8 +137,8 @@ Result<void> MockKernel::Prctl(int option) {
   }
   for (MockEvent* event :
        machine_.events().Where([&](const MockEvent& any) { return any.opener == caller_; })) {
-    PERFRIG_TRY(
-        Apply(option == PR_TASK_PERF_EVENTS_ENABLE ? Enable : Disable, *event, 0, machine_.faults()));
+    PERFRIG_TRY(Apply(option == PR_TASK_PERF_EVENTS_ENABLE ? Enable : Disable, *event, 0,
+                      machine_.faults()));
   }
   machine_.Reschedule();
   return {};

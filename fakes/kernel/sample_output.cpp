@@ -9,9 +9,9 @@ namespace {
 
 constexpr uint64_t kRootCgroup = 1;
 constexpr uint64_t kPhysicalMemory = uint64_t{1} << 32;
-constexpr uint64_t kUnknownDataSource =
-    PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) |
-    PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA);
+constexpr uint64_t kUnknownDataSource = PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA) |
+                                        PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(LOCK, NA) |
+                                        PERF_MEM_S(TLB, NA) | PERF_MEM_S(LVLNUM, NA);
 
 std::vector<uint64_t> Callchain(const Attr& attr, const CodePosition& position,
                                 const Faults& faults) {

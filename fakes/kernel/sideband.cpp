@@ -38,7 +38,8 @@ void ReportComm(const Watchers& watchers, const Moment& moment, bool exec) {
   const Misc misc(CpuMode::kUnknown,
                   BitIf(exec && !moment.faults.Has("no-comm-exec-bit"), MiscBit::kCommExec));
   for (MockEvent* event : watchers) {
-    if (event->attr.comm) WriteRecord(*event, moment, misc, CommRecord{task.pid, task.tid, task.comm});
+    if (event->attr.comm)
+      WriteRecord(*event, moment, misc, CommRecord{task.pid, task.tid, task.comm});
   }
 }
 
@@ -60,8 +61,9 @@ void ReportMapping(const Watchers& watchers, const Moment& moment, const TaskMap
                               mapping.device_major, mapping.device_minor, mapping.inode, 0,
                               mapping.build_id, mapping.protection, mapping.flags, mapping.path});
     } else {
-      WriteRecord(*event, moment, misc,
-                  MmapRecord{task.pid, task.tid, mapping.start, mapping.size, offset, mapping.path});
+      WriteRecord(
+          *event, moment, misc,
+          MmapRecord{task.pid, task.tid, mapping.start, mapping.size, offset, mapping.path});
     }
   }
 }

@@ -37,9 +37,9 @@ enum class Quantity : uint8_t {
   kCacheReferences,
   kCacheMisses,
 };
-inline constexpr auto kQuantityNames = std::to_array<std::string_view>(
-    {"cycles", "instructions", "branches", "branch-misses", "loads", "stores", "l1-misses",
-     "cache-references", "cache-misses"});
+inline constexpr auto kQuantityNames =
+    std::to_array<std::string_view>({"cycles", "instructions", "branches", "branch-misses", "loads",
+                                     "stores", "l1-misses", "cache-references", "cache-misses"});
 
 // A load or store that memory sampling can pick.
 struct SampledAccess {

@@ -24,17 +24,17 @@ struct Image {
 };
 
 Image MakeImage() {
-  Image image{
-      .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                 .e_type = ET_DYN,
-                 .e_phoff = offsetof(Image, segment),
-                 .e_phentsize = sizeof(Elf64_Phdr),
-                 .e_phnum = 1},
-      .segment = {.p_type = PT_NOTE,
-                  .p_offset = offsetof(Image, note),
-                  .p_filesz = sizeof(Image) - offsetof(Image, note)},
-      .note = {4, kMappedBuildId.size(), NT_GNU_BUILD_ID},
-      .owner = {"GNU"}};
+  Image image{.header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+                                     EV_CURRENT},
+                         .e_type = ET_DYN,
+                         .e_phoff = offsetof(Image, segment),
+                         .e_phentsize = sizeof(Elf64_Phdr),
+                         .e_phnum = 1},
+              .segment = {.p_type = PT_NOTE,
+                          .p_offset = offsetof(Image, note),
+                          .p_filesz = sizeof(Image) - offsetof(Image, note)},
+              .note = {4, kMappedBuildId.size(), NT_GNU_BUILD_ID},
+              .owner = {"GNU"}};
   kMappedBuildId.copy(image.build_id.data(), image.build_id.size());
   return image;
 }

@@ -164,7 +164,7 @@ uint64_t PlayedTask::Act(const TaskCommand& command) {
       ++task_.user;
       break;
     case kRename:
-      machine_.Rename(task_, command.name.data());
+      for (uint64_t i = 0; i < command.count; ++i) machine_.Rename(task_, command.name.data());
       break;
     case kExec:
       machine_.Exec(task_, kExecutedName);

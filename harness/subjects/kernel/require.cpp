@@ -9,8 +9,8 @@ namespace perfrig {
 void AbandonCase(const std::string& message) {
   GTEST_MESSAGE_AT_(nullptr, -1, message.c_str(), testing::TestPartResult::kFatalFailure);
   // GoogleTest catches this as a failure that it has already seen.
-  throw testing::AssertionException(
-      testing::TestPartResult(testing::TestPartResult::kFatalFailure, nullptr, -1, message.c_str()));
+  throw testing::AssertionException(testing::TestPartResult(testing::TestPartResult::kFatalFailure,
+                                                            nullptr, -1, message.c_str()));
 }
 
 std::string Errno::ToString() const {

@@ -46,8 +46,8 @@ void Task::KeepRunning() { Perform({TaskAction::kKeepRunning}); }
 
 void Task::ChangeUser() { Perform({TaskAction::kChangeUser}); }
 
-void Task::Rename(std::string_view name) {
-  TaskCommand command{TaskAction::kRename};
+void Task::Rename(std::string_view name, uint64_t times) {
+  TaskCommand command{TaskAction::kRename, times};
   name.copy(command.name.data(), command.name.size() - 1);
   Perform(command);
 }

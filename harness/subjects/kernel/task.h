@@ -56,7 +56,7 @@ class Task {
   void KeepRunning();
   // Becomes another user, for good.
   void ChangeUser();
-  void Rename(std::string_view name);
+  void Rename(std::string_view name, uint64_t times = 1);
 
   // The new task lives as long as the rig. A new process is always a child of the case's.
   Task& Fork() { return Start(TaskAction::kFork); }

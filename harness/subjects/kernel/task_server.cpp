@@ -152,7 +152,8 @@ long Act(const TaskCommand& command) {
     case kChangeUser:
       return ChangeUser();
     case kRename:
-      return prctl(PR_SET_NAME, command.name.data());
+      for (uint64_t i = 0; i < command.count; ++i) prctl(PR_SET_NAME, command.name.data());
+      return 0;
     case kFork:
     case kStartThread:
       return Clone({command.channel, command.action == kStartThread});

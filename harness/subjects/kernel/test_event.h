@@ -24,7 +24,8 @@ template <typename Body>
 std::vector<Seen<Body>> Only(const std::vector<Record>& records) {
   std::vector<Seen<Body>> found;
   for (const Record& record : records) {
-    if (const Body* body = record.As<Body>()) found.push_back({*body, record.misc, record.sample_id});
+    if (const Body* body = record.As<Body>())
+      found.push_back({*body, record.misc, record.sample_id});
   }
   return found;
 }

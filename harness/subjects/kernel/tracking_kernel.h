@@ -32,7 +32,9 @@ class TrackingKernel final : public Kernel {
   Result<std::span<std::byte>> Map(EventFd fd, const MapArguments& arguments) override {
     return Track(kernel_.Map(fd, arguments));
   }
-  Result<void> Unmap(std::span<std::byte> mapping) override { return Track(kernel_.Unmap(mapping)); }
+  Result<void> Unmap(std::span<std::byte> mapping) override {
+    return Track(kernel_.Unmap(mapping));
+  }
   Result<int> Poll(std::span<pollfd> fds, int timeout_milliseconds) override {
     return Track(kernel_.Poll(fds, timeout_milliseconds));
   }

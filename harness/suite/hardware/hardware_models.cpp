@@ -50,11 +50,11 @@ Result<PmuEventModel> ReadEvent(const YamlEntry& entry) {
     return {};
   };
   PERFRIG_TRY(CheckFileName(entry.key, entry.name));
-  PERFRIG_TRY(ReadMap(entry.value,
-                      {Required("config", event.config), Required("counts", read_quantity),
-                       Optional("terms", event.terms), Optional("generic", read_generic),
-                       Optional("fixed", event.fixed_counter),
-                       Optional("memory", event.samples_memory)}));
+  PERFRIG_TRY(
+      ReadMap(entry.value,
+              {Required("config", event.config), Required("counts", read_quantity),
+               Optional("terms", event.terms), Optional("generic", read_generic),
+               Optional("fixed", event.fixed_counter), Optional("memory", event.samples_memory)}));
   return event;
 }
 
@@ -110,11 +110,12 @@ Result<HardwareModel> ReadModel(const YamlNode& root) {
     }
     return {};
   };
-  PERFRIG_TRY(ReadMap(root, {Required("hardware", model.name),
-                             Optional("description", model.description),
-                             Optional("architecture", read_architecture), Required("cpus", read_cpus),
-                             Optional("pmus", read_pmus), Optional("files", Texts(model.files))}));
-  for (const auto& [path, text] : model.files) PERFRIG_TRY(CheckFilePath(*root.Find("files"), path));
+  PERFRIG_TRY(
+      ReadMap(root, {Required("hardware", model.name), Optional("description", model.description),
+                     Optional("architecture", read_architecture), Required("cpus", read_cpus),
+                     Optional("pmus", read_pmus), Optional("files", Texts(model.files))}));
+  for (const auto& [path, text] : model.files)
+    PERFRIG_TRY(CheckFilePath(*root.Find("files"), path));
   return model;
 }
 

@@ -1,0 +1,1 @@
+perfrig_library(recordings_suite CASES COLD DEPS perfrig_analysis perfrig_tool)

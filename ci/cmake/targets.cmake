@@ -43,6 +43,16 @@ function(perfrig_library name)
     target_compile_options(${target} PRIVATE -O0)
   endif()
 
+  # Only ci/fuzz builds these, but every build describes them to clang-tidy.
+  file(${glob} fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
+  foreach(source IN LISTS fuzzers)
+    cmake_path(GET source STEM fuzzer)
+    add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
+    perfrig_set_options(${fuzzer})
+    target_link_libraries(${fuzzer} PRIVATE ${target})
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+
   if(PERFRIG_TESTS AND tests)
     perfrig_test(${name}_test SOURCES ${tests} DEPS ${target} ${arg_TEST_DEPS})
   endif()

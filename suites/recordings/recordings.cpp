@@ -19,19 +19,22 @@ constexpr const char* kSuite = "recordings";
 constexpr double kTimeout = 300;  // A user's recordings may be large.
 constexpr size_t kLongestStem = 150;
 
-DEFINE_SUITE(recordings, "Real recordings are sound, and perf and core read them alike", .on = kCore | kPerf);
+DEFINE_SUITE(recordings, "Real recordings are sound, and perf and core read them alike",
+             .on = kCore | kPerf);
 
 // By its content, or by its name, so that one whose start is damaged is not passed over.
 bool IsRecording(const fs::path& path) {
   const Result<MappedFile> file = MappedFile::Open(path);
   Metadata metadata;
-  return path.filename().string().ends_with("perf.data") || (file && ReadSignature(file->bytes(), metadata));
+  return path.filename().string().ends_with("perf.data") ||
+         (file && ReadSignature(file->bytes(), metadata));
 }
 
 Result<std::vector<fs::path>> FindRecordings(const fs::path& folder) {
   std::vector<fs::path> found;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
     std::error_code not_there;
     const bool is_folder = entry->is_directory(not_there);
     if (is_folder ? fs::exists(entry->path() / "data.0", not_there) : IsRecording(entry->path())) {
@@ -48,7 +51,8 @@ Result<std::vector<fs::path>> FindRecordings(const fs::path& folder) {
 // Paths that differ only in punctuation, or past the longest name, are told apart by a checksum.
 std::string Stem(const std::string& relative, bool with_checksum) {
   std::string stem = relative.substr(0, kLongestStem);
-  std::replace_if(stem.begin(), stem.end(), [](char c) { return c < 0 || std::isalnum(c) == 0; }, '_');
+  std::replace_if(
+      stem.begin(), stem.end(), [](char c) { return c < 0 || std::isalnum(c) == 0; }, '_');
   uint32_t checksum = 0;
   for (const char c : relative) checksum = checksum * 131 + static_cast<uint8_t>(c);
   return with_checksum ? fmt::format("{}_{:08x}", stem, checksum) : stem;
@@ -59,15 +63,18 @@ void ExpectSound(CaseContext& context, const std::string& path) {
   const CheckReport report = ASSERT_OK(CheckRecording(path));
   for (const Finding& finding : report.findings) {
     if (finding.severity != Severity::kError) continue;
-    ADD_FAILURE() << fmt::format("at offset {:#x}: {} [{}]", finding.offset, finding.message, finding.code);
+    ADD_FAILURE() << fmt::format("at offset {:#x}: {} [{}]", finding.offset, finding.message,
+                                 finding.code);
   }
 }
 
-Result<void> AddCases(const FixtureFiles& /*fixtures*/, const Settings& settings, Registry& registry) {
+Result<void> AddCases(const FixtureFiles& /*fixtures*/, const Settings& settings,
+                      Registry& registry) {
   if (settings.recordings.empty()) {
-    registry.Add(CaseDefinition{kSuite, "of_a_folder", "", {.on = kCore}, {__FILE__, __LINE__}, [](CaseContext& context) {
-      context.Skip({"no folder of recordings is named", "pass --recordings DIR"});
-    }});
+    registry.Add(CaseDefinition{
+        kSuite, "of_a_folder", "", {.on = kCore}, {__FILE__, __LINE__}, [](CaseContext& context) {
+          context.Skip({"no folder of recordings is named", "pass --recordings DIR"});
+        }});
     return {};
   }
   const fs::path folder = fs::absolute(settings.recordings);
@@ -77,9 +84,17 @@ Result<void> AddCases(const FixtureFiles& /*fixtures*/, const Settings& settings
   for (const fs::path& path : paths) {
     const std::string relative = path.lexically_relative(folder);
     const std::string stem = Stem(relative, uses[Stem(relative, false)] > 1);
-    registry.Add(CaseDefinition{kSuite, stem + "_is_sound", relative, {.on = kCore, .timeout = kTimeout}, {path},
+    registry.Add(CaseDefinition{kSuite,
+                                stem + "_is_sound",
+                                relative,
+                                {.on = kCore, .timeout = kTimeout},
+                                {path},
                                 [path](CaseContext& context) { ExpectSound(context, path); }});
-    registry.Add(CaseDefinition{kSuite, stem + "_reads_alike", relative, {.on = kPerf, .timeout = kTimeout}, {path},
+    registry.Add(CaseDefinition{kSuite,
+                                stem + "_reads_alike",
+                                relative,
+                                {.on = kPerf, .timeout = kTimeout},
+                                {path},
                                 [path](CaseContext& context) {
                                   ToolRig rig(context);
                                   CompareWithCore(rig, path);

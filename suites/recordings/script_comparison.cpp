@@ -18,15 +18,23 @@ constexpr size_t kMostShown = 3;
 constexpr std::pair<SampleField, const char*> kRowFields[] = {
     {kTid, "comm"}, {kTid, "tid"}, {kCpu, "cpu"}, {kTime, "time"}, {kIp, "dso"}};
 constexpr std::pair<SampleField, const char*> kPayloadFields[] = {
-    {kAddr, "addr"}, {kBranchStack, "brstack"}, {kRegsIntr, "iregs"},  {kRegsUser, "uregs"}, {kWeight, "weight"},
-    {kWeightStruct, "weight"}, {kPhysAddr, "phys_addr"}, {kDataPageSize, "data_page_size"},
+    {kAddr, "addr"},
+    {kBranchStack, "brstack"},
+    {kRegsIntr, "iregs"},
+    {kRegsUser, "uregs"},
+    {kWeight, "weight"},
+    {kWeightStruct, "weight"},
+    {kPhysAddr, "phys_addr"},
+    {kDataPageSize, "data_page_size"},
     {kCodePageSize, "code_page_size"}};
 
 // Each release of perf adds to the end of a branch, and some print a frame as a file offset.
 bool SameWord(std::string_view perf, std::string_view core, bool is_frame_address) {
   constexpr size_t kPageDigits = 3;
   if (is_frame_address) {
-    const auto in_page = [](std::string_view hex) { return fmt::format("{:0>16}", hex).substr(16 - kPageDigits); };
+    const auto in_page = [](std::string_view hex) {
+      return fmt::format("{:0>16}", hex).substr(16 - kPageDigits);
+    };
     return in_page(perf) == in_page(core);
   }
   const bool is_branch = core.starts_with("0x") && core.find('/') != std::string_view::npos;
@@ -57,12 +65,15 @@ class Comparison {
     if (!RunBoth(script.Arguments())) return;
     const std::vector<SampleRow> theirs = ASSERT_OK(script.Parse(perf_));
     const std::vector<SampleRow> ours = ASSERT_OK(script.Parse(core_));
-    EXPECT_TRUE(theirs.size() == ours.size()) << fmt::format("core has {} samples, and perf {}", ours.size(), theirs.size());
-    for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) CompareRow(i, theirs[i], ours[i]);
+    EXPECT_TRUE(theirs.size() == ours.size())
+        << fmt::format("core has {} samples, and perf {}", ours.size(), theirs.size());
+    for (size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i)
+      CompareRow(i, theirs[i], ours[i]);
   }
 
   void ComparePayloads() {
-    // perf finds no names in another recorder's own records, nor after a feature that it cannot read.
+    // perf finds no names in another recorder's own records, nor after a feature that it cannot
+    // read.
     std::string fields = survey_.has_bad_feature || survey_.from_another_tool ? "" : ",event";
     for (const auto& [field, name] : kPayloadFields) {
       if (survey_.every_event_has.Has(field)) fields += fmt::format(",{}", name);
@@ -72,7 +83,8 @@ class Comparison {
 
   // How far a sampled stack unwinds without its binaries depends on how perf was built.
   void CompareCallchains() {
-    if (survey_.any_event_has.Has(kCallchain) && survey_.every_event_has.Has(kIp) && !survey_.any_event_has.Has(kStackUser)) {
+    if (survey_.any_event_has.Has(kCallchain) && survey_.every_event_has.Has(kIp) &&
+        !survey_.any_event_has.Has(kStackUser)) {
       CompareLines("ip,dso");
     }
   }
@@ -86,8 +98,10 @@ class Comparison {
     program.argv[0] = "/proc/self/exe";
     const Result<ProgramOutput> core = RunProgram(program);
     arguments.emplace_back("--force");  // Whoever owns the file.
-    // core makes no samples of AUX data. perf must decode a pipe's, so there it makes only the rarest.
-    if (survey_.has_aux_data) arguments.emplace_back(survey_.is_pipe ? "--itrace=x" : "--no-itrace");
+    // core makes no samples of AUX data. perf must decode a pipe's, so there it makes only the
+    // rarest.
+    if (survey_.has_aux_data)
+      arguments.emplace_back(survey_.is_pipe ? "--itrace=x" : "--no-itrace");
     const Result<ProgramOutput> perf = rig_.Run(rig_.Command(arguments));
     if (!Succeeded("core", core)) return false;
     if (perf && !perf->status.ok() && Excused()) return false;
@@ -107,7 +121,9 @@ class Comparison {
 
   static bool Succeeded(std::string_view who, const Result<ProgramOutput>& output) {
     if (output && output->status.ok()) return true;
-    ADD_FAILURE() << (output ? fmt::format("{}'s script ended with {}\n{:.500}", who, output->status.ToString(), output->err) : ErrorOf(output));
+    ADD_FAILURE() << (output ? fmt::format("{}'s script ended with {}\n{:.500}", who,
+                                           output->status.ToString(), output->err)
+                             : ErrorOf(output));
     return false;
   }
 
@@ -120,8 +136,10 @@ class Comparison {
     for (const auto& [field, ours] : core) {
       const std::string& theirs = perf.at(field);
       // Some releases forget a thread's name at its EXIT, although samples still follow.
-      const bool forgotten = field == "comm" && theirs == ':' + core.at("tid") && survey_.exited_tids.contains(core.at("tid"));
-      if (ours != theirs && !forgotten) Differ(fmt::format("the {} of sample {}", field, index + 1), ours, theirs);
+      const bool forgotten = field == "comm" && theirs == ':' + core.at("tid") &&
+                             survey_.exited_tids.contains(core.at("tid"));
+      if (ours != theirs && !forgotten)
+        Differ(fmt::format("the {} of sample {}", field, index + 1), ours, theirs);
     }
   }
 
@@ -132,7 +150,9 @@ class Comparison {
     for (size_t i = 0; i < std::max(ours.size(), theirs.size()); ++i) {
       const std::string perf = i < theirs.size() ? theirs[i] : "(nothing)";
       const std::string core = i < ours.size() ? ours[i] : "(nothing)";
-      if (!SameLine(perf, core)) Differ(fmt::format("line {} of -F {}", i + 1, fields), CollapseBlanks(core), CollapseBlanks(perf));
+      if (!SameLine(perf, core))
+        Differ(fmt::format("line {} of -F {}", i + 1, fields), CollapseBlanks(core),
+               CollapseBlanks(perf));
     }
   }
 
@@ -148,8 +168,10 @@ class Comparison {
 
 void CompareWithCore(ToolRig& rig, const std::string& path) {
   const Result<Survey> survey = Survey::Of(path);
-  if (!survey || survey->damaged) return rig.context().Skip({"the recording is damaged", "see its case on core"});
-  if (!survey->has_samples) return rig.context().Skip({"the recording has no samples to compare", "none is needed"});
+  if (!survey || survey->damaged)
+    return rig.context().Skip({"the recording is damaged", "see its case on core"});
+  if (!survey->has_samples)
+    return rig.context().Skip({"the recording has no samples to compare", "none is needed"});
   Comparison comparison(rig, path, *survey);
   comparison.CompareRows();
   comparison.ComparePayloads();

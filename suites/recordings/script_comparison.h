@@ -5,8 +5,8 @@
 
 namespace perfrig {
 
-// The rig's subject is a perf. Fails the running case at the first few samples that differ, or skips
-// it if this perf cannot be expected to read the recording.
+// The rig's subject is a perf. Fails the running case at the first few samples that differ, or
+// skips it if this perf cannot be expected to read the recording.
 void CompareWithCore(ToolRig& rig, const std::string& path);
 
 }  // namespace perfrig

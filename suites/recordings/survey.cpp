@@ -7,13 +7,17 @@ namespace perfrig {
 namespace {
 
 // The first release of perf that reads each.
-constexpr std::pair<RecordType, Version> kNewRecords[] = {
-    {RecordType::kCompressed2, {6, 16}},       {RecordType::kBpfMetadata, {6, 17}},
-    {RecordType::kCallchainDeferred, {6, 19}}, {RecordType::kSchedstatCpu, {7, 0}},
-    {RecordType::kSchedstatDomain, {7, 0}}};
-constexpr std::pair<uint32_t, Version> kNewAttrSizes[] = {{136, {6, 3}}, {144, {6, 19}}, {176, {7, 4}}};
+constexpr std::pair<RecordType, Version> kNewRecords[] = {{RecordType::kCompressed2, {6, 16}},
+                                                          {RecordType::kBpfMetadata, {6, 17}},
+                                                          {RecordType::kCallchainDeferred, {6, 19}},
+                                                          {RecordType::kSchedstatCpu, {7, 0}},
+                                                          {RecordType::kSchedstatDomain, {7, 0}}};
+constexpr std::pair<uint32_t, Version> kNewAttrSizes[] = {
+    {136, {6, 3}}, {144, {6, 19}}, {176, {7, 4}}};
 constexpr std::pair<RecordType, std::string_view> kNeededLibraries[] = {
-    {RecordType::kHeaderTracingData, "libtraceevent"}, {RecordType::kCompressed, "zstd"}, {RecordType::kCompressed2, "zstd"}};
+    {RecordType::kHeaderTracingData, "libtraceevent"},
+    {RecordType::kCompressed, "zstd"},
+    {RecordType::kCompressed2, "zstd"}};
 
 }  // namespace
 
@@ -48,11 +52,13 @@ Result<Survey> Survey::Of(const std::string& path) {
 std::string Survey::ObstacleFor(Version perf, std::string_view build_options) const {
   for (const auto& [type, since] : kNewRecords) {
     if (perf >= since || !record_types.contains(type)) continue;
-    return fmt::format("its {} records need perf {}.{}", RecordTypeName(type), since.major, since.minor);
+    return fmt::format("its {} records need perf {}.{}", RecordTypeName(type), since.major,
+                       since.minor);
   }
   for (const auto& [size, since] : kNewAttrSizes) {
     if (perf >= since || attr_size < size) continue;
-    return fmt::format("its attrs of {} bytes need perf {}.{}", attr_size, since.major, since.minor);
+    return fmt::format("its attrs of {} bytes need perf {}.{}", attr_size, since.major,
+                       since.minor);
   }
   if (from_another_tool) return "it has another recorder's records or features";
   if (is_pipe && has_aux_data) return "perf does not reliably step over AUX data in a pipe";
@@ -60,7 +66,9 @@ std::string Survey::ObstacleFor(Version perf, std::string_view build_options) co
     return "before 6.6, perf misreads a pipe whose attrs are smaller than its own";
   }
   for (const auto& [type, library] : kNeededLibraries) {
-    if (!record_types.contains(type) || build_options.find(fmt::format("{}: [ on", library)) != std::string_view::npos) continue;
+    if (!record_types.contains(type) ||
+        build_options.find(fmt::format("{}: [ on", library)) != std::string_view::npos)
+      continue;
     return fmt::format("this perf was built without {}", library);
   }
   return "";

@@ -27,7 +27,8 @@ std::string Found(const std::string& bytes) {
   if (!reader) return ErrorOf(reader);
   std::string text;
   for (const Finding& finding : CheckRecording(*reader).findings) {
-    text += fmt::format("{} {} {:#x};", SeverityName(finding.severity), finding.code, finding.offset);
+    text +=
+        fmt::format("{} {} {:#x};", SeverityName(finding.severity), finding.code, finding.offset);
   }
   return text;
 }
@@ -63,49 +64,71 @@ TEST(CheckTest, FindsEachFaultOfTheMetadata) {
       {FileOf("", {{2, row.substr(0, 39)}}), "error bad-build-id-table 0x158;"},
       {FileOf("", {{3, "x"}, {5, kB.Text("6.1")}}), "error bad-feature 0x168;"},
       {FileOf("", {{3, "x"}}), "warning foreign-feature 0x158;"},
-      {FileOf("", {{17, kB.U32(1) + kB.Text("g") + kB.U32(0) + kB.U32(2)}}), "error bad-group 0x158;"},
-      {FileOf("", {{3, kB.Text("h")}}).replace(0x148, 8, kB.Words({0x100})), "error section-overlap 0x148;"},
-      {FileOf("", {{3, kB.Text("h")}}).replace(0x150, 8, kB.Words({1 << 20})), "error truncated 0x148;"},
+      {FileOf("", {{17, kB.U32(1) + kB.Text("g") + kB.U32(0) + kB.U32(2)}}),
+       "error bad-group 0x158;"},
+      {FileOf("", {{3, kB.Text("h")}}).replace(0x148, 8, kB.Words({0x100})),
+       "error section-overlap 0x148;"},
+      {FileOf("", {{3, kB.Text("h")}}).replace(0x150, 8, kB.Words({1 << 20})),
+       "error truncated 0x148;"},
       {kB.File({{{10}}, {{10}}}, ""), "error duplicate-id 0x108;"},
-      {kB.File({{{10}}, {{11}, example::kTid | example::kId}}, ""), "error ambiguous-events 0x108;"},
+      {kB.File({{{10}}, {{11}, example::kTid | example::kId}}, ""),
+       "error ambiguous-events 0x108;"},
       {kB.File({{}}, "") + kB.Round(), "error unfinished 0x100;"}};
   for (const auto& [bytes, found] : rows) EXPECT_EQ(Found(bytes), found);
 }
 
 TEST(CheckTest, AddsUpLossAndCountsRecordsByType) {
   const std::string lost = kB.Record(2, kB.Words({10, 5}) + kB.Trailer(1));
-  const std::string bytes = FileOf(lost + lost + kB.Record(13, kB.Words({3}) + kB.Trailer(2)) + kB.Sample(3));
+  const std::string bytes =
+      FileOf(lost + lost + kB.Record(13, kB.Words({3}) + kB.Trailer(2)) + kB.Sample(3));
   Reader reader = ASSERT_OK(Reader::FromBytes(AsBytes(bytes)));
-  EXPECT_THAT(CheckRecording(reader).ToString(), HasSubstr("sound: 5 records, 1 samples, 10 records lost, 3 samples lost"));
+  EXPECT_THAT(CheckRecording(reader).ToString(),
+              HasSubstr("sound: 5 records, 1 samples, 10 records lost, 3 samples lost"));
   reader = ASSERT_OK(Reader::FromBytes(AsBytes(bytes)));
   const std::string text = RecordStatsText(CountRecords(reader));
   EXPECT_THAT(text, HasSubstr("                LOST events:          2  (40.0%)\n"));
-  EXPECT_THAT(text, HasSubstr(" stats:\n              SAMPLE events:          1\n        LOST_SAMPLES events:          3\n"));
+  EXPECT_THAT(text, HasSubstr(" stats:\n              SAMPLE events:          1\n        "
+                              "LOST_SAMPLES events:          3\n"));
 }
 
 TEST(HeaderTextTest, ShowsTheTopologiesOnlyOnRequest) {
-  const std::string bytes = FileOf("", {{3, kB.Text("host")}, {14, kB.U32(1) + kB.U32(0) + kB.Words({8, 4}) + kB.Text("0-3")}});
+  const std::string bytes = FileOf(
+      "", {{3, kB.Text("host")}, {14, kB.U32(1) + kB.U32(0) + kB.Words({8, 4}) + kB.Text("0-3")}});
   const Reader reader = ASSERT_OK(Reader::FromBytes(AsBytes(bytes)));
-  EXPECT_THAT(HeaderText(reader.metadata()), HasSubstr("# hostname : host\n# NUMA_TOPOLOGY info available, use -I to display\n"));
-  EXPECT_THAT(HeaderText(reader.metadata(), true), HasSubstr("# node0 meminfo  : total = 8 kB, free = 4 kB\n# node0 cpu list : 0-3\n"));
+  EXPECT_THAT(HeaderText(reader.metadata()),
+              HasSubstr("# hostname : host\n# NUMA_TOPOLOGY info available, use -I to display\n"));
+  EXPECT_THAT(HeaderText(reader.metadata(), true),
+              HasSubstr("# node0 meminfo  : total = 8 kB, free = 4 kB\n# node0 cpu list : 0-3\n"));
 }
 
 // Of a record with the fields a and b.
-std::string Traced(std::string_view print, uint32_t a, uint32_t b, bool big_endian = false, int offset_of_b = 8) {
+std::string Traced(std::string_view print, uint32_t a, uint32_t b, bool big_endian = false,
+                   int offset_of_b = 8) {
   const std::string format = fmt::format(
-      "name: t\nID: 9\nformat:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
-      "\tfield:u32 a;\toffset:4;\tsize:4;\tsigned:0;\n\tfield:u32 b;\toffset:{};\tsize:4;\tsigned:0;\n\nprint fmt: {}\n", offset_of_b, print);
+      "name: t\nID: 9\nformat:\n\tfield:unsigned short "
+      "common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+      "\tfield:u32 a;\toffset:4;\tsize:4;\tsigned:0;\n\tfield:u32 "
+      "b;\toffset:{};\tsize:4;\tsigned:0;\n\nprint fmt: {}\n",
+      offset_of_b, print);
   Metadata metadata;
-  metadata.features.tracing_data = EncodeTracingData({.order = big_endian ? ByteOrder::big : ByteOrder::little, .formats = {{"s", format}}});
+  metadata.features.tracing_data = EncodeTracingData(
+      {.order = big_endian ? ByteOrder::big : ByteOrder::little, .formats = {{"s", format}}});
   const Builder builder{big_endian};
-  const std::string raw = builder.Number(9, 2) + builder.Number(0, 2) + builder.U32(a) + builder.U32(b);
-  TracepointText text(metadata, [](Address address) { return KernelFunction{"wake", address - 2}; });
-  return std::string(text.Of(Event::Of({.type = EventType::kTracepoint, .config = 9}), {.raw = AsBytes(raw)}));
+  const std::string raw =
+      builder.Number(9, 2) + builder.Number(0, 2) + builder.U32(a) + builder.U32(b);
+  TracepointText text(metadata, [](Address address) {
+    return KernelFunction{"wake", address - 2};
+  });
+  return std::string(
+      text.Of(Event::Of({.type = EventType::kTracepoint, .config = 9}), {.raw = AsBytes(raw)}));
 }
 
 TEST(TracepointTextTest, PrintsFieldsAndFunctionsInEitherByteOrder) {
   for (const bool big_endian : {false, true}) {
-    EXPECT_EQ(Traced(R"("%u %s %pS", REC->a / REC->b, __print_symbolic(REC->b, {3, "three"}), REC->a)", 300, 3, big_endian), "100 three wake+0x2");
+    EXPECT_EQ(
+        Traced(R"("%u %s %pS", REC->a / REC->b, __print_symbolic(REC->b, {3, "three"}), REC->a)",
+               300, 3, big_endian),
+        "100 three wake+0x2");
   }
 }
 

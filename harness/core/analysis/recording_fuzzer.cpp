@@ -40,7 +40,11 @@ void Analyse(Bytes bytes) {
   // The size picks the variant, so that the bytes stay a plain recording.
   const bool json = bytes.size() % 3 == 0;
   std::ignore = PerfScript({.replay = replay, .json = json}, nowhere);
-  std::ignore = PerfReport({.replay = replay, .children = bytes.size() % 5 != 0, .memory_mode = bytes.size() % 7 == 0, .json = json}, nowhere);
+  std::ignore = PerfReport({.replay = replay,
+                            .children = bytes.size() % 5 != 0,
+                            .memory_mode = bytes.size() % 7 == 0,
+                            .json = json},
+                           nowhere);
 }
 
 }  // namespace

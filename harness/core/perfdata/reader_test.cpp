@@ -43,7 +43,9 @@ Seen Read(Result<Reader> reader) {
   return seen;
 }
 
-Seen Read(const std::string& bytes, RecordOrder order = RecordOrder::kTime) { return Read(Reader::FromBytes(AsBytes(bytes), order)); }
+Seen Read(const std::string& bytes, RecordOrder order = RecordOrder::kTime) {
+  return Read(Reader::FromBytes(AsBytes(bytes), order));
+}
 
 class ReaderTest : public testing::TestWithParam<bool> {
  protected:
@@ -60,7 +62,8 @@ INSTANTIATE_TEST_SUITE_P(BigEndian, ReaderTest, testing::Bool());
 TEST_P(ReaderTest, FindsEachSamplesEventInFilesAndPipesWithAnyAttrSize) {
   const std::string records = b_.Sample(1, 21) + b_.Sample(2, 10) + b_.Sample(3, 1024 + 10);
   for (const uint32_t size : {64, 80, 136, 176, 256}) {
-    const std::vector<AttrSpec> attrs = {{.ids = {10, 11}, .size = size}, {.ids = {21, 1034}, .size = size}};
+    const std::vector<AttrSpec> attrs = {{.ids = {10, 11}, .size = size},
+                                         {.ids = {21, 1034}, .size = size}};
     for (const std::string& bytes : {b_.File(attrs, records), b_.Pipe(attrs, records)}) {
       const Seen seen = Read(bytes);
       EXPECT_THAT(seen.events, ElementsAre(1, 0, 1)) << size;
@@ -70,7 +73,8 @@ TEST_P(ReaderTest, FindsEachSamplesEventInFilesAndPipesWithAnyAttrSize) {
 }
 
 TEST_P(ReaderTest, ReadsTheFirstMagic) {
-  EXPECT_THAT(Read(b_.File({{}}, Samples({5, 4})).replace(0, 8, "PERFFILE")).times, ElementsAre(4, 5));
+  EXPECT_THAT(Read(b_.File({{}}, Samples({5, 4})).replace(0, 8, "PERFFILE")).times,
+              ElementsAre(4, 5));
 }
 
 TEST_P(ReaderTest, AnUnknownIdIsNotTakenForTheFirstEvent) {
@@ -94,8 +98,9 @@ TEST_P(ReaderTest, JoinsRecordsThatAreSplitAcrossCompressedOnes) {
   const std::string stream = Builder::ZstdStart() + Builder::ZstdBlock(Samples({3, 1, 2}));
   for (size_t cut = 1; cut < stream.size(); ++cut) {
     const std::string rest = stream.substr(cut);
-    const std::string records = b_.Record(81, stream.substr(0, cut)) + b_.Sample(4) +
-                                b_.Record(83, b_.Words({rest.size()}) + Builder::Padded(rest, AlignUp(rest.size(), 8)));
+    const std::string records =
+        b_.Record(81, stream.substr(0, cut)) + b_.Sample(4) +
+        b_.Record(83, b_.Words({rest.size()}) + Builder::Padded(rest, AlignUp(rest.size(), 8)));
     const Seen seen = Read(b_.Pipe({{}}, records));
     ASSERT_THAT(seen.times, ElementsAre(1, 2, 3, 4)) << cut;
     ASSERT_EQ(seen.status, "");
@@ -111,7 +116,8 @@ TEST_P(ReaderTest, RefusesACompressionBomb) {
 
 TEST_P(ReaderTest, StepsOverAuxDataAndUnknownRecords) {
   const std::string aux = b_.Record(71, b_.Words({24, 0, 0, 0, 0})) + std::string(24, '\0');
-  const Seen seen = Read(b_.File({{}}, b_.Sample(1) + aux + b_.Record(32775, "12345678") + b_.Sample(2)));
+  const Seen seen =
+      Read(b_.File({{}}, b_.Sample(1) + aux + b_.Record(32775, "12345678") + b_.Sample(2)));
   EXPECT_THAT(seen.times, ElementsAre(1, 2));
   EXPECT_EQ(seen.status, "");
 }
@@ -148,10 +154,13 @@ TEST_P(ReaderTest, ReadsWhatAKilledRecorderLeftButNoErrorInAnEmptyRecording) {
 
 TEST_P(ReaderTest, AGroupReadBecomesOneSampleForEachCounterThatMoved) {
   constexpr uint64_t kIdAndGroup = 4 | 8;
-  AttrSpec leader{{10}, example::kIp | example::kTid | example::kTime | example::kId | example::kRead, kIdAndGroup};
+  AttrSpec leader{{10},
+                  example::kIp | example::kTid | example::kTime | example::kId | example::kRead,
+                  kIdAndGroup};
   AttrSpec member = leader;
   member.ids = {20};
-  const Seen seen = Read(b_.File({leader, member}, b_.Sample(1, 10, {2, 100, 10, 7, 20}) + b_.Sample(2, 10, {2, 250, 10, 7, 20}) +
+  const Seen seen = Read(b_.File({leader, member}, b_.Sample(1, 10, {2, 100, 10, 7, 20}) +
+                                                       b_.Sample(2, 10, {2, 250, 10, 7, 20}) +
                                                        b_.Sample(3, 10, {2, 300, 10, 9, 20})));
   EXPECT_THAT(seen.events, ElementsAre(0, 1, 0, 0, 1));
   EXPECT_THAT(seen.periods, ElementsAre(100, 7, 150, 50, 2));
@@ -161,26 +170,44 @@ TEST_P(ReaderTest, ADeferredCallchainJoinsTheSamplesOfItsThreadAndCookie) {
   constexpr uint64_t kKernel = uint64_t{0} - 128;
   constexpr uint64_t kUser = uint64_t{0} - 512;
   constexpr uint64_t kDeferred = uint64_t{0} - 640;
-  const AttrSpec attr{.sample_type = AttrSpec().sample_type | example::kChain, .flags = {example::kSampleIdAll, example::kDeferCallchain}};
-  const std::string records = b_.Sample(1, 0, {4, kKernel, 0xa, kDeferred, 77}) + b_.Sample(2, 0, {4, kKernel, 0xb, kDeferred, 77}, 8) +
-                              b_.Sample(3, 0, {4, kKernel, 0xc, kDeferred, 77}) + b_.Record(22, b_.Words({77, 2, 0x10, 0x20}) + b_.Trailer(4));
+  const AttrSpec attr{.sample_type = AttrSpec().sample_type | example::kChain,
+                      .flags = {example::kSampleIdAll, example::kDeferCallchain}};
+  const std::string records = b_.Sample(1, 0, {4, kKernel, 0xa, kDeferred, 77}) +
+                              b_.Sample(2, 0, {4, kKernel, 0xb, kDeferred, 77}, 8) +
+                              b_.Sample(3, 0, {4, kKernel, 0xc, kDeferred, 77}) +
+                              b_.Record(22, b_.Words({77, 2, 0x10, 0x20}) + b_.Trailer(4));
   const Seen seen = Read(b_.File({attr}, records));
   EXPECT_THAT(seen.times, ElementsAre(1, 3, 2));
-  EXPECT_THAT(seen.callchains, ElementsAre(Numbers{kKernel, 0xa, kUser, 0x10, 0x20}, Numbers{kKernel, 0xc, kUser, 0x10, 0x20}, Numbers{kKernel, 0xb}));
+  EXPECT_THAT(seen.callchains,
+              ElementsAre(Numbers{kKernel, 0xa, kUser, 0x10, 0x20},
+                          Numbers{kKernel, 0xc, kUser, 0x10, 0x20}, Numbers{kKernel, 0xb}));
 }
 
 TEST_P(ReaderTest, DecodesFeaturesAndKeepsUnknownOnes) {
   const AttrSpec attr{{10}};
-  const std::string build_id = b_.Record(0, b_.U32(-1) + Builder::Padded("\x01\x02\x03", 20) + Builder::Padded("\x03", 4) + Builder::Padded("/lib", 12), 0x8002);
-  const std::string bytes = b_.File({attr}, b_.Round(), {
-      {2, build_id}, {3, b_.Text("host")}, {7, b_.U32(8) + b_.U32(6)}, {11, b_.U32(2) + b_.Text("perf") + b_.Text("record")},
-      {12, b_.U32(1) + b_.U32(128) + b_.Attr(attr) + b_.U32(1) + b_.Text("my-event") + b_.Words({10})},
-      {16, b_.U32(1) + b_.U32(4) + b_.Text("cpu")}, {17, b_.U32(1) + b_.Text("g") + b_.U32(0) + b_.U32(1)},
-      {21, b_.Words({5, 9})}, {29, b_.U32(1) + b_.U32(4) + b_.Words({11, 12})}, {33, b_.U32(62) + b_.U32(3)}, {129, "theirs"}});
+  const std::string build_id =
+      b_.Record(0,
+                b_.U32(-1) + Builder::Padded("\x01\x02\x03", 20) + Builder::Padded("\x03", 4) +
+                    Builder::Padded("/lib", 12),
+                0x8002);
+  const std::string bytes = b_.File({attr}, b_.Round(),
+                                    {{2, build_id},
+                                     {3, b_.Text("host")},
+                                     {7, b_.U32(8) + b_.U32(6)},
+                                     {11, b_.U32(2) + b_.Text("perf") + b_.Text("record")},
+                                     {12, b_.U32(1) + b_.U32(128) + b_.Attr(attr) + b_.U32(1) +
+                                              b_.Text("my-event") + b_.Words({10})},
+                                     {16, b_.U32(1) + b_.U32(4) + b_.Text("cpu")},
+                                     {17, b_.U32(1) + b_.Text("g") + b_.U32(0) + b_.U32(1)},
+                                     {21, b_.Words({5, 9})},
+                                     {29, b_.U32(1) + b_.U32(4) + b_.Words({11, 12})},
+                                     {33, b_.U32(62) + b_.U32(3)},
+                                     {129, "theirs"}});
   const Reader reader = ASSERT_OK(Reader::FromBytes(AsBytes(bytes)));
   const Features& features = reader.metadata().features;
   EXPECT_EQ(reader.metadata().events[0].name, "my-event");
-  EXPECT_THAT(features.build_ids, ElementsAre(BuildIdEntry{CpuMode::kUser, Pid::kNone, "\x01\x02\x03", "/lib"}));
+  EXPECT_THAT(features.build_ids,
+              ElementsAre(BuildIdEntry{CpuMode::kUser, Pid::kNone, "\x01\x02\x03", "/lib"}));
   EXPECT_EQ(features.hostname, "host");
   EXPECT_EQ(features.cpus, (CpuCounts{8, 6}));
   EXPECT_THAT(features.command_line, ElementsAre("perf", "record"));
@@ -195,7 +222,8 @@ TEST_P(ReaderTest, DecodesFeaturesAndKeepsUnknownOnes) {
 
 TEST(ReaderInputTest, ReadsTheFeatureBitsOfABigEndian32BitRecorder) {
   const Builder b{true};
-  const std::string bytes = b.File({{}}, b.Round(), {{3, b.Text("mips")}}).replace(72, 8, b.U32(1 << 3) + b.U32(0));
+  const std::string bytes =
+      b.File({{}}, b.Round(), {{3, b.Text("mips")}}).replace(72, 8, b.U32(1 << 3) + b.U32(0));
   EXPECT_EQ(ASSERT_OK(Reader::FromBytes(AsBytes(bytes))).metadata().features.hostname, "mips");
 }
 
@@ -209,7 +237,8 @@ Numbers ManyTimes(uint64_t first) {
 std::string SamplesAt(const Numbers& times) {
   const std::string model = Builder().Sample(0);
   std::string records;
-  for (const uint64_t time : times) records += std::string(model).replace(24, 8, Builder().Number(time, 8));
+  for (const uint64_t time : times)
+    records += std::string(model).replace(24, 8, Builder().Number(time, 8));
   return records;
 }
 
@@ -225,7 +254,8 @@ TEST(ReaderInputTest, MergesTheFilesOfADirectoryAndNamesTheOneThatIsCut) {
   std::sort(times.begin(), times.end());
   const Seen seen = Read(Reader::Open(folder.path()));
   EXPECT_TRUE(seen.times == times);
-  EXPECT_THAT(seen.status, HasSubstr("/data.1: truncated: the input ends inside a record (at offset 0x3d0900)"));
+  EXPECT_THAT(seen.status,
+              HasSubstr("/data.1: truncated: the input ends inside a record (at offset 0x3d0900)"));
 }
 
 TEST(ReaderInputTest, SortsALongRecordingWithoutRoundsInAFileOrAFifo) {
@@ -242,19 +272,23 @@ TEST(ReaderInputTest, SortsALongRecordingWithoutRoundsInAFileOrAFifo) {
   }
 }
 
-RC_GTEST_PROP(TimeSorterTest, ReleasesWhatAStableSortWould, (const std::vector<std::vector<uint8_t>>& batches)) {
+RC_GTEST_PROP(TimeSorterTest, ReleasesWhatAStableSortWould,
+              (const std::vector<std::vector<uint8_t>>& batches)) {
   TimeSorter sorter;
   std::vector<RecordKey> model;
   uint64_t serial = 0;
   for (const std::vector<uint8_t>& batch : batches) {
-    for (const uint8_t time : batch) sorter.Add(model.emplace_back(RecordKey{time, nullptr, serial++ & UINT32_MAX, 0}));
+    for (const uint8_t time : batch)
+      sorter.Add(model.emplace_back(RecordKey{time, nullptr, serial++ & UINT32_MAX, 0}));
     std::stable_sort(model.begin(), model.end(), [](auto& a, auto& b) { return a.time < b.time; });
     RC_ASSERT(sorter.newest() == (model.empty() ? 0 : model.back().time));
     const uint64_t limit = *rc::gen::arbitrary<uint8_t>();
     std::vector<RecordKey> released;
     sorter.Release(limit, released);
-    for (size_t i = 0; i < released.size(); ++i) RC_ASSERT(uint64_t{released[i].offset} == uint64_t{model[i].offset});
-    RC_ASSERT(std::erase_if(model, [&](auto& key) { return key.time <= limit; }) == released.size());
+    for (size_t i = 0; i < released.size(); ++i)
+      RC_ASSERT(uint64_t{released[i].offset} == uint64_t{model[i].offset});
+    RC_ASSERT(std::erase_if(model, [&](auto& key) { return key.time <= limit; }) ==
+              released.size());
   }
 }
 

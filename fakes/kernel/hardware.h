@@ -43,6 +43,7 @@ struct HardwareModel {
   std::string name;
   std::string description;
   Architecture architecture = Architecture::kX86;
+  std::string vendor = "GenuineIntel";  // As x86's CPUID gives it.
   int cpus = 2;
   std::vector<PmuModel> pmus;
   std::map<std::string, std::string> files;  // More of sysfs and procfs, by absolute path.

@@ -1,6 +1,7 @@
 perfrig_library(commands DEPS
   perfrig_analysis
   perfrig_cli
+  perfrig_hardware_models
   perfrig_measure
   perfrig_reports
   perfrig_targets

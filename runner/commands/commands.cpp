@@ -10,7 +10,7 @@ CommandMaker MakeRunCommand, MakeListCommand, MakeAgentCommand;
 // Working with results.
 
 // Fakes.
-CommandMaker MakeSynthCommand;
+CommandMaker MakeSynthCommand, MakeMockCommand;
 
 // Reading recordings.
 CommandMaker MakeScriptCommand, MakeReportCommand;
@@ -30,6 +30,7 @@ Commands AllCommands() {
 
       // Fakes.
       MakeSynthCommand,
+      MakeMockCommand,
 
       // Reading recordings.
       MakeScriptCommand,

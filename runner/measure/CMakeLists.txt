@@ -1,1 +1,1 @@
-perfrig_library(measure DEPS perfrig_cli perfrig_record perfrig_results)
+perfrig_library(measure DEPS perfrig_cli perfrig_mock_programs perfrig_record perfrig_results)

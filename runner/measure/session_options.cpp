@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "fakes/programs/client_kernel.h"
 #include "harness/core/base/subprocess.h"
 #include "harness/core/events/event_parser.h"
 #include "harness/core/events/pmu.h"
-#include "harness/core/kernel/linux_kernel.h"
 
 namespace perfrig {
 namespace {
@@ -32,8 +32,8 @@ OptionHandler IdList(std::string& into) {
 }  // namespace
 
 Kernel& SessionKernel() {
-  static LinuxKernel kernel;
-  return kernel;
+  static const std::unique_ptr<Kernel> kKernel = KernelOfThisProcess();
+  return *kKernel;
 }
 
 std::vector<Option> SessionOptions::Options(std::vector<Option> own) {

@@ -112,8 +112,9 @@ Result<HardwareModel> ReadModel(const YamlNode& root) {
   };
   PERFRIG_TRY(
       ReadMap(root, {Required("hardware", model.name), Optional("description", model.description),
-                     Optional("architecture", read_architecture), Required("cpus", read_cpus),
-                     Optional("pmus", read_pmus), Optional("files", Texts(model.files))}));
+                     Optional("architecture", read_architecture), Optional("vendor", model.vendor),
+                     Required("cpus", read_cpus), Optional("pmus", read_pmus),
+                     Optional("files", Texts(model.files))}));
   for (const auto& [path, text] : model.files)
     PERFRIG_TRY(CheckFilePath(*root.Find("files"), path));
   return model;

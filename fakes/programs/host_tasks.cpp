@@ -1,0 +1,118 @@
+#include "fakes/programs/host_tasks.h"
+
+#include <absl/strings/str_split.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cinttypes>
+
+#include "harness/core/base/files.h"
+#include "harness/core/symbols/elf_file.h"
+
+namespace perfrig {
+namespace {
+
+struct TaskStatus {
+  std::string comm;
+  Pid pid{};
+  Pid parent{};
+};
+
+std::optional<TaskStatus> StatusOf(Tid tid) {
+  const Result<std::string> text = ReadFile(fmt::format("/proc/{}/status", tid));
+  if (!text) return std::nullopt;
+  const auto value = [&](std::string_view label) {
+    const size_t start = text->find(label) + label.size();
+    return text->substr(start, text->find('\n', start) - start);
+  };
+  return TaskStatus{value("Name:\t"), Pid{std::stoi(value("\nTgid:"))},
+                    Pid{std::stoi(value("\nPPid:"))}};
+}
+
+// A line of /proc/PID/maps.
+std::optional<TaskMapping> ParseMapping(const std::string& line) {
+  TaskMapping mapping;
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t offset = 0;
+  std::array<char, 5> mode{};
+  int path_start = 0;
+  // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers.
+  if (sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n", &start,
+             &end, mode.data(), &offset, &mapping.device_major, &mapping.device_minor,
+             &mapping.inode, &path_start) != 7) {
+    return std::nullopt;
+  }
+  mapping.start = Address{start};
+  mapping.size = end - start;
+  mapping.offset = FileOffset{offset};
+  mapping.protection = (mode[0] == 'r' ? PROT_READ : 0) | (mode[1] == 'w' ? PROT_WRITE : 0) |
+                       (mode[2] == 'x' ? PROT_EXEC : 0);
+  mapping.flags = mode[3] == 's' ? MAP_SHARED : MAP_PRIVATE;
+  if (line.size() > static_cast<size_t>(path_start)) mapping.path = line.substr(path_start);
+  return mapping;
+}
+
+}  // namespace
+
+MockTask* HostTasks::Adopt(Tid tid) {
+  if (MockTask* known = machine_.Find(tid)) return known;
+  const std::optional<TaskStatus> status = StatusOf(tid);
+  if (!status || status->pid == Pid{getpid()}) return nullptr;
+  const bool is_thread = tid != MainThreadOf(status->pid);
+  MockTask* parent = Adopt(MainThreadOf(is_thread ? status->pid : status->parent));
+  if (is_thread && parent == nullptr) return nullptr;
+  MockTask& task = parent != nullptr ? machine_.Fork(*parent, status->pid, tid)
+                                     : machine_.Spawn(status->pid, status->comm);
+  if (parent != nullptr) machine_.Sleep(*parent);
+  task.privileged = privileged_;
+  Process& process = processes_[status->pid];
+  if (!is_thread)
+    process.pidfd = FileDescriptor(static_cast<int>(syscall(SYS_pidfd_open, Raw(tid), 0)));
+  process.threads.insert(process.threads.begin(), &task);
+  return &task;
+}
+
+void HostTasks::Exec(MockTask& task) {
+  machine_.Exec(task, StatusOf(task.tid).value_or(TaskStatus()).comm);
+  const std::string maps = ReadFile(fmt::format("/proc/{}/maps", task.pid)).value_or("");
+  for (const absl::string_view line : absl::StrSplit(maps, '\n')) {
+    std::optional<TaskMapping> mapping = ParseMapping(std::string(line));
+    if (!mapping || mapping->path.starts_with("/memfd:perfrig") || mapping->path == "[vsyscall]")
+      continue;
+    if ((mapping->protection & PROT_EXEC) != 0 && mapping->inode != 0) {
+      const std::shared_ptr<ElfFile> file = ElfFile::Open(mapping->path);
+      const BuildId id = file ? file->ReadBuildId() : BuildId();
+      const Bytes bytes = AsBytes(id.bytes());
+      if (bytes.size() <= Mmap2Record::kLongestBuildId)
+        mapping->build_id = {bytes.begin(), bytes.end()};
+    }
+    machine_.Map(task, *mapping);
+  }
+}
+
+void HostTasks::Exit(Pid pid) {
+  const auto process = processes_.extract(pid);
+  if (!process) return;
+  for (MockTask* thread : process.mapped().threads) machine_.Exit(*thread);
+}
+
+std::vector<int> HostTasks::descriptors() const {
+  std::vector<int> descriptors;
+  descriptors.reserve(processes_.size());
+  for (const auto& [pid, process] : processes_) descriptors.push_back(process.pidfd.get());
+  return descriptors;
+}
+
+std::vector<Pid> HostTasks::Ended() const {
+  std::vector<Pid> ended;
+  for (const auto& [pid, process] : processes_) {
+    pollfd entry{process.pidfd.get(), POLLIN};
+    if (poll(&entry, 1, 0) > 0) ended.push_back(pid);
+  }
+  return ended;
+}
+
+}  // namespace perfrig

@@ -1,0 +1,37 @@
+// The real processes and threads of a run, as tasks of the mock kernel.
+#pragma once
+
+#include "fakes/kernel/mock_machine.h"
+#include "harness/core/base/file_descriptor.h"
+
+namespace perfrig {
+
+// A task joins the mock when it is first heard of. It is forked there from its nearest ancestor
+// that has joined, so it inherits what it would on Linux.
+class HostTasks {
+ public:
+  HostTasks(MockMachine& machine, bool privileged) : machine_(machine), privileged_(privileged) {}
+
+  // Null if the host has no such task.
+  MockTask* Adopt(Tid tid);
+  // The task has loaded a program: gives it that name and those maps.
+  void Exec(MockTask& task);
+  // Ends all its threads.
+  void Exit(Pid pid);
+
+  // A descriptor for each process, which turns readable when it has ended.
+  std::vector<int> descriptors() const;
+  std::vector<Pid> Ended() const;
+
+ private:
+  struct Process {
+    FileDescriptor pidfd;
+    std::vector<MockTask*> threads;
+  };
+
+  MockMachine& machine_;
+  bool privileged_;
+  std::map<Pid, Process> processes_;
+};
+
+}  // namespace perfrig

@@ -23,21 +23,6 @@ std::string CutLike(const std::string& pattern, const std::string& id) {
   return id.substr(0, id.find(pattern.find('.') != std::string::npos ? '/' : '.'));
 }
 
-Result<void> CheckPattern(const std::string& pattern, const Catalog& catalog) {
-  for (const Case& entry : catalog.cases()) {
-    if (MatchesPattern(pattern, entry.id)) return {};
-  }
-  std::set<std::string> names;
-  for (const Case& entry : catalog.cases()) {
-    // A case's bare name is nearer than any suite's.
-    if (entry.definition->name == pattern) {
-      return Fail("{}", UnknownWordMessage("suite", pattern, {CutLike(".", entry.id)}));
-    }
-    names.insert(CutLike(pattern, entry.id));
-  }
-  return Fail("{}", UnknownWordMessage("suite or case", pattern, {names.begin(), names.end()}));
-}
-
 Result<void> CheckTag(const std::string& tag, const Catalog& catalog) {
   std::set<std::string> tags;
   for (const Case& entry : catalog.cases()) {
@@ -67,6 +52,21 @@ Result<Shard> Shard::Parse(std::string_view text) {
 bool MatchesPattern(const std::string& pattern, const std::string& id) {
   return MatchesGlob(pattern, id) || MatchesGlob(pattern, id.substr(0, id.find('/'))) ||
          MatchesGlob(pattern, id.substr(0, id.find('.')));
+}
+
+Result<void> CheckPattern(const std::string& pattern, const Catalog& catalog) {
+  for (const Case& entry : catalog.cases()) {
+    if (MatchesPattern(pattern, entry.id)) return {};
+  }
+  std::set<std::string> names;
+  for (const Case& entry : catalog.cases()) {
+    // A case's bare name is nearer than any suite's.
+    if (entry.definition->name == pattern) {
+      return Fail("{}", UnknownWordMessage("suite", pattern, {CutLike(".", entry.id)}));
+    }
+    names.insert(CutLike(pattern, entry.id));
+  }
+  return Fail("{}", UnknownWordMessage("suite or case", pattern, {names.begin(), names.end()}));
 }
 
 bool Selection::Covers(const std::string& id) const {

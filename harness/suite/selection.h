@@ -16,6 +16,9 @@ struct Shard {
 // A pattern is a glob over a whole id, over "suite.case", or over a suite's name.
 bool MatchesPattern(const std::string& pattern, const std::string& id);
 
+// A pattern that matches no case is an error that suggests the nearest name.
+Result<void> CheckPattern(const std::string& pattern, const Catalog& catalog);
+
 struct Selection {
   // A pattern or tag that no case of the catalog has is an error that suggests the nearest.
   // The shard is not applied: see TakeShard().

@@ -24,6 +24,9 @@ struct Settings {
   // A folder of perf.data files.
   std::string recordings;
 
+  // Where a subject that was built with gcov is to put its counts, if anywhere.
+  std::string gcov_prefix;
+
   // The kernel is a throwaway VM's, so a case may change its global state.
   bool disposable_kernel = false;
 };

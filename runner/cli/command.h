@@ -19,6 +19,8 @@ enum class ExitCode : uint8_t {
   kFailed = 1,     // The gate does not hold, or the file has errors.
   kUnusable = 2,   // Wrong usage, or input that cannot be used.
   kNoVerdict = 3,  // Nothing ran, or the target could not be reached.
+  kBisectSkip = 125,
+  kBisectAbort = 128,
 };
 
 // Takes each value of an option, in order. An error is shown after the option's name.
@@ -52,6 +54,7 @@ struct Usage {
   std::string summary;  // Empty for an internal command, which no help lists.
   std::vector<Option> options;
   std::vector<std::string> examples;  // Whole command lines.
+  ExitCode on_error = ExitCode::kUnusable;
 };
 
 class Command {
@@ -60,7 +63,7 @@ class Command {
 
   // The options point into this object.
   virtual Usage Describe() = 0;
-  // An error is printed as "perfrig: MESSAGE" and gives ExitCode::kUnusable.
+  // An error is printed as "perfrig: MESSAGE" and gives the usage's on_error.
   virtual Result<ExitCode> Run() = 0;
 };
 

@@ -139,12 +139,13 @@ std::string Overview(const Commands& commands) {
   return text + "\nperfrig COMMAND --help gives a command's options and examples.\n";
 }
 
-Result<ExitCode> Dispatch(const Commands& commands, std::vector<std::string> arguments) {
+Result<ExitCode> Dispatch(const Commands& commands, std::vector<std::string> arguments,
+                          ExitCode& on_error) {
   if (arguments.empty()) return Fail("no command given\n\n{}", Overview(commands));
   const std::string name = arguments.front();
   arguments.erase(arguments.begin());
   if (name == "--help" || name == "-h" || name == "help") {
-    if (!arguments.empty()) return Dispatch(commands, {arguments[0], "--help"});
+    if (!arguments.empty()) return Dispatch(commands, {arguments[0], "--help"}, on_error);
     fmt::print("{}", Overview(commands));
     return ExitCode::kOk;
   }
@@ -157,6 +158,7 @@ Result<ExitCode> Dispatch(const Commands& commands, std::vector<std::string> arg
     const Usage usage = command->Describe();
     if (!usage.summary.empty()) names.push_back(usage.name);
     if (usage.name != name) continue;
+    on_error = usage.on_error;
     if (!PERFRIG_TRY(ParseOptions(usage, std::move(arguments)))) return ExitCode::kOk;
     return command->Run();
   }
@@ -168,13 +170,14 @@ Result<ExitCode> Dispatch(const Commands& commands, std::vector<std::string> arg
 std::string_view ProgramVersion() { return PERFRIG_VERSION; }
 
 ExitCode RunCommandLine(const Commands& commands, std::vector<std::string> arguments) {
-  Result<ExitCode> result = Dispatch(commands, std::move(arguments));
+  ExitCode on_error = ExitCode::kUnusable;
+  Result<ExitCode> result = Dispatch(commands, std::move(arguments), on_error);
   if (result && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)) {
     result = FailErrno("standard output");
   }
   if (result) return *result;
   std::fputs(fmt::format("perfrig: {}\n", result.error().ToString()).c_str(), stderr);
-  return ExitCode::kUnusable;
+  return on_error;
 }
 
 }  // namespace perfrig

@@ -3,6 +3,7 @@ perfrig_library(commands DEPS
   perfrig_cli
   perfrig_hardware_models
   perfrig_measure
+  perfrig_coverage
   perfrig_reports
   perfrig_targets
   perfrig_suite

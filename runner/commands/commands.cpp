@@ -5,9 +5,10 @@ namespace perfrig {
 using CommandMaker = std::unique_ptr<Command>();
 
 // Running suites.
-CommandMaker MakeRunCommand, MakeListCommand, MakeAgentCommand;
+CommandMaker MakeRunCommand, MakeListCommand, MakeBisectCommand, MakeAgentCommand;
 
 // Working with results.
+CommandMaker MakeCompareCommand, MakeBaselineCommand, MakeMergeCommand, MakeCoverageCommand;
 
 // Fakes.
 CommandMaker MakeSynthCommand, MakeMockCommand;
@@ -24,9 +25,14 @@ Commands AllCommands() {
       // Running suites.
       MakeRunCommand,
       MakeListCommand,
+      MakeBisectCommand,
       MakeAgentCommand,
 
       // Working with results.
+      MakeCompareCommand,
+      MakeBaselineCommand,
+      MakeMergeCommand,
+      MakeCoverageCommand,
 
       // Fakes.
       MakeSynthCommand,

@@ -2,11 +2,17 @@
 
 #include <unistd.h>
 
+#include "runner/reports/html.h"
 #include "runner/reports/junit.h"
 #include "runner/reports/ktap.h"
 #include "runner/results/results_json.h"
 
 namespace perfrig {
+
+ExitCode ExitCodeFor(const Verdict& verdict) {
+  constexpr std::array kCodes = {ExitCode::kOk, ExitCode::kFailed, ExitCode::kNoVerdict};
+  return kCodes[Raw(verdict.kind)];
+}
 
 std::vector<Option> ReportOptions::Options() {
   const auto option = [this](const char* name, std::string_view format, Renderer* render) {
@@ -14,7 +20,7 @@ std::vector<Option> ReportOptions::Options() {
                   fmt::format("Write the results as {}; - is standard output", format), "FILE"};
   };
   return {option("--json", "JSON", ToJson), option("--junit", "JUnit XML", ToJunit),
-          option("--ktap", "KTAP", ToKtap)};
+          option("--ktap", "KTAP", ToKtap), option("--html", "one web page", ToHtml)};
 }
 
 Result<void> ReportOptions::Add(const std::string& path, Renderer* render) {
@@ -34,8 +40,7 @@ int ReportOptions::console() const {
 }
 
 Result<ExitCode> ReportOptions::Finish(const RunResults& run) const {
-  constexpr std::array kCodes = {ExitCode::kOk, ExitCode::kFailed, ExitCode::kNoVerdict};
-  Result<ExitCode> outcome = kCodes[Raw(Verdict::Of(run).kind)];
+  Result<ExitCode> outcome = ExitCodeFor(Verdict::Of(run));
   for (const Report& report : reports_) {
     const Result<void> written = report.file.Write(report.render(run));
     if (!written) outcome = Failure(written.error());

@@ -7,6 +7,8 @@
 
 namespace perfrig {
 
+ExitCode ExitCodeFor(const Verdict& verdict);
+
 class ReportOptions {
  public:
   std::vector<Option> Options();

@@ -1,10 +1,4 @@
-#include <algorithm>
-
-#include "runner/commands/catalog_options.h"
-#include "runner/commands/report_options.h"
-#include "runner/commands/run_recorder.h"
-#include "runner/commands/target_options.h"
-#include "runner/schedule/interruption.h"
+#include "runner/commands/run_setup.h"
 
 namespace perfrig {
 namespace {
@@ -12,97 +6,17 @@ namespace {
 class RunCommand : public Command {
  public:
   Usage Describe() override {
-    Usage usage = {
-        "run",
-        "Run cases and give a verdict",
-        cases_.Options(),
-        {"perfrig run", "perfrig run --on perf --perf ./perf --junit results.xml",
-         "perfrig run --kernel arch/x86/boot/bzImage", "perfrig run 'maps.*' --skip '*/perf'"}};
-    Append(usage.options, RunningOptions());
-    Append(usage.options, target_.Options());
-    Append(usage.options, reports_.Options());
-    return usage;
+    return {"run",
+            "Run cases and give a verdict",
+            setup_.Options(),
+            {"perfrig run", "perfrig run --on perf --perf ./perf --junit results.xml",
+             "perfrig run --kernel arch/x86/boot/bzImage", "perfrig run 'maps.*' --skip '*/perf'"}};
   }
 
-  Result<ExitCode> Run() override {
-    // No other subject depends on the kernel that it runs on.
-    if (target_.is_vm() && cases_.selection.on.empty()) cases_.selection.on = kKernel;
-    const Catalog catalog = PERFRIG_TRY(cases_.Load());
-    const std::vector<const Case*> selected = PERFRIG_TRY(cases_.selection.Apply(catalog));
-    const Plan plan = {catalog, TakeShard(selected, cases_.shard.value_or(Shard())),
-                       FinalOptions()};
-    PERFRIG_TRY(Check(plan));
-    PERFRIG_TRY(target_.Prepare(plan));
-
-    CatchInterruptions();
-    RunRecorder recorder(plan, RerunOptions(), reports_.console());
-    RunResults run = recorder.Finish(target_.Run(plan, recorder), cases_.selection.on);
-    run.shard = cases_.shard;
-    if (run.shard) run.selection = Fingerprint(selected);
-    return reports_.Finish(run);
-  }
+  Result<ExitCode> Run() override { return setup_.reports().Finish(PERFRIG_TRY(setup_.Run())); }
 
  private:
-  std::vector<Option> RunningOptions() {
-    Settings& settings = cases_.settings;
-    return {
-        {"--perf", NotEmpty(settings.perf), "The perf to test (default: the one on PATH)", "PATH"},
-        {"--require", &options_.required, "A case that lacks this fails, and does not skip",
-         "CAPABILITY"},
-        {"-j,--jobs", &options_.jobs, "Cases at a time (default: one for each CPU)", "N"},
-        {"--timeout", &options_.timeout, "Seconds that a case may take (default: 30)", "S"},
-        {"--retries", &options_.retries, "Run a failed case again; one that then passes is flaky",
-         "N"},
-        {"--repeat", &options_.repeat, "Run each case N times, each with the next seed", "N"},
-        {"--seed", &settings.seed, "The seed of generated inputs (default: 1)", "N"},
-        {"--hardware", &settings.hardware, "The mock kernel's hardware model", "NAME"},
-        {"--fault", &settings.faults, "Seed this fault in the mock kernel", "NAME"},
-        {"--out", &options_.out_folder, "Where failing cases' files go (default: perfrig-out)",
-         "DIR"},
-        {"--no-fork", &no_fork_, "Run one case in this process, for a debugger"},
-    };
-  }
-
-  PlanOptions FinalOptions() const {
-    PlanOptions options = options_;
-    options.settings = cases_.settings;
-    options.fork = !no_fork_;
-    const auto& tags = cases_.selection.tags;
-    options.disruptive = std::count(tags.begin(), tags.end(), kDisruptiveTag) != 0;
-    return options;
-  }
-
-  static Result<void> Check(const Plan& plan) {
-    const PlanOptions& options = plan.options;
-    for (const std::string& name : options.required) {
-      PERFRIG_TRY(InContext("--require", plan.catalog.CheckCapabilityName(name)));
-    }
-    if (options.repeat == 0) return Fail("--repeat: must be at least 1");
-    if (options.timeout == 0) return Fail("--timeout: must be more than 0");
-    if (!options.fork && (plan.cases.size() != 1 || options.repeat != 1 || options.retries != 0)) {
-      return Fail("--no-fork runs one case on one subject once, but {} are selected",
-                  plan.cases.size());
-    }
-    return {};
-  }
-
-  std::vector<std::string> RerunOptions() const {
-    std::vector<std::string> words = target_.Words();
-    const Settings& settings = cases_.settings;
-    AddOptionWords(words, "--perf", {settings.perf});
-    AddOptionWords(words, "--fixtures", cases_.fixtures);
-    AddOptionWords(words, "--recordings", {settings.recordings});
-    AddOptionWords(words, "--hardware", {settings.hardware});
-    AddOptionWords(words, "--fault", settings.faults);
-    AddOptionWords(words, "--require", options_.required);
-    return words;
-  }
-
-  CatalogOptions cases_;
-  PlanOptions options_;
-  TargetOptions target_;
-  ReportOptions reports_;
-  bool no_fork_ = false;
+  RunSetup setup_;
 };
 
 }  // namespace

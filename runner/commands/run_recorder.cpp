@@ -6,8 +6,12 @@
 
 namespace perfrig {
 
-RunRecorder::RunRecorder(const Plan& plan, std::vector<std::string> rerun_options, int console)
-    : plan_(plan), rerun_options_(std::move(rerun_options)), console_(console, plan.cases.size()) {}
+RunRecorder::RunRecorder(const Plan& plan, const Baseline& baseline,
+                         std::vector<std::string> rerun_options, int console)
+    : plan_(plan),
+      baseline_(baseline),
+      rerun_options_(std::move(rerun_options)),
+      console_(console, plan.cases.size()) {}
 
 void RunRecorder::OnEnvironment(const Environment& environment) {
   run_.hosts = {environment};
@@ -27,9 +31,20 @@ std::string RunRecorder::RerunCommand(const CaseResult& result) const {
 }
 
 void RunRecorder::OnResult(CaseResult result) {
+  baseline_.Judge(run_.hosts.front().platform, result);
   if (IsFailure(result.status) || result.status == Status::kFlaky) {
     result.hints.insert(result.hints.begin(), {"rerun", RerunCommand(result)});
   }
+  Add(std::move(result));
+}
+
+void RunRecorder::AddMissingCases(const Selection& selection) {
+  for (CaseResult& result :
+       baseline_.Missing(run_.hosts.front().platform, plan_.catalog, selection))
+    Add(std::move(result));
+}
+
+void RunRecorder::Add(CaseResult result) {
   console_.ShowResult(result);
   run_.results.push_back(std::move(result));
 }

@@ -42,7 +42,8 @@ Result<void> TargetOptions::Prepare(const Plan& plan) {
   if (!settings.recordings.empty() || !plan.options.fork) {
     return Fail("--recordings and --no-fork work only on this machine");
   }
-  if (!is_vm()) return {};
+  if (!is_vm())
+    return settings.gcov_prefix.empty() ? Result<void>() : Fail("--build does not go with --ssh");
   if (!settings.perf.empty())
     return Fail("--perf does not go with --kernel: the VM holds only perfrig");
   vm_ = PERFRIG_TRY(

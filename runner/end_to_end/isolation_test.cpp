@@ -19,15 +19,6 @@ using testing::StartsWith;
 
 class Isolation : public MisbehavingRun {
  protected:
-  bool Lives(const std::string& pid_file) const {
-    return kill(std::stoi(box_.Read(pid_file)), 0) == 0;
-  }
-
-  // The test's own time limit ends a wait that is in vain.
-  static void Await(const std::function<bool()>& condition) {
-    while (!condition()) usleep(2000);
-  }
-
   // Runs good.passes and then hang.quietly, and sends `signal` once that hangs.
   void SignalWhileHanging(int signal, ExitStatus& status) {
     std::filesystem::create_directory(box_.Path("tmp"));
@@ -37,7 +28,7 @@ class Isolation : public MisbehavingRun {
                                      {{"TMPDIR=" + box_.Path("tmp")}},
                                      box_.Path("")},
                                     {}));
-    Await([&] { return std::filesystem::exists(box_.Path("hang.pid")); });
+    Await([&] { return Exists("hang.pid"); });
     runner.Signal(signal);
     status = runner.Wait();
   }

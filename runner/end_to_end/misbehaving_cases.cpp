@@ -81,6 +81,12 @@ void AddGoodCases() {
   good.Add("talks", [](CaseContext&) { fmt::print("chatter\n"); });
   Suite("risky", kMock | kKernel).Add("pokes", [](CaseContext&) {}, {.tags = {"disruptive"}});
   Suite("tool", kPerf).Add("passes", [](CaseContext&) {});
+  const Suite abi("abi", kMock | kKernel);
+  abi.Add("everywhere", [](CaseContext& context) { context.MarkExercised("sample.IP"); });
+  abi.Add("only_mocked", [](CaseContext& context) {
+    if (context.subject() == kKernel) return context.Skip({"no PMU"});
+    context.MarkExercised("sample.BRANCH_STACK");
+  });
 }
 
 void AddBadCases() {
@@ -180,12 +186,29 @@ void AddCasesWithNeeds() {
   add("derived", [](CaseContext&) -> Availability { abort(); }, {"test.absent"});
 }
 
+// Outside a VM these only skip.
+void AddKernelWreckers() {
+  const Suite wreck("wreck", kKernel);
+  const auto add = [&](std::string name, void (*wreck_kernel)()) {
+    wreck.Add(std::move(name), [=](CaseContext& context) {
+      if (!context.settings().disposable_kernel) return context.Skip({"not in a VM"});
+      wreck_kernel();
+    });
+  };
+  add("a_panics", [] { EXPECT_OK(WriteFile("/proc/sysrq-trigger", "c")); });
+  add("b_warns", [] { EXPECT_OK(WriteFile("/dev/kmsg", "WARNING: CPU: 0 PID: 7 at core.c:1\n")); });
+  add("c_taints", [] { EXPECT_OK(WriteFile("/proc/sys/kernel/tainted", "64")); });
+  add("d_freezes", [] { kill(-1, SIGSTOP); });
+  add("e_passes", [] {});
+}
+
 const bool registered = [] {
   AddGoodCases();
   AddBadCases();
   AddLingeringCases();
   AddSchedulingCases();
   AddCasesWithNeeds();
+  AddKernelWreckers();
   return true;
 }();
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include <csignal>
 
 #include "harness/suite/result_assertions.h"
 #include "runner/end_to_end/perfrig_program.h"
@@ -40,6 +43,22 @@ class MisbehavingRun : public testing::Test {
   std::string Outcome(std::string_view id) const {
     const CaseResult result = ResultOf(id);
     return fmt::format("{}: {}", StatusName(result.status), result.reason);
+  }
+
+  // The test's own time limit ends a wait that is in vain.
+  static void Await(const std::function<bool()>& condition) {
+    while (!condition()) usleep(2000);
+  }
+
+  bool Exists(std::string_view name) const { return access(box_.Path(name).c_str(), F_OK) == 0; }
+  bool Lives(const std::string& pid_file) const {
+    return kill(std::stoi(box_.Read(pid_file)), 0) == 0;
+  }
+
+  // Returns its path, from the sandbox.
+  std::string Script(const std::string& name, const std::string& body) const {
+    chmod(box_.Path(box_.Write(name, "#!/bin/sh\n" + body + '\n')).c_str(), 0700);
+    return "./" + name;
   }
 
   Sandbox box_;

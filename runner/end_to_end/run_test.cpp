@@ -1,7 +1,5 @@
 // Selecting cases, and the verdict and reports that a run gives.
 
-#include <sys/stat.h>
-
 #include <filesystem>
 #include <pugixml.hpp>
 #include <sstream>
@@ -24,11 +22,6 @@ class Running : public MisbehavingRun {
     std::vector<std::string> ids;
     for (const CaseResult& result : Results().results) ids.push_back(result.id);
     return ids;
-  }
-
-  std::string Script(const std::string& name, const std::string& body) const {
-    chmod(box_.Path(box_.Write(name, "#!/bin/sh\n" + body + '\n')).c_str(), 0700);
-    return "./" + name;
   }
 
   Printed RunWithPath(const std::string& path, std::vector<std::string> words) const {

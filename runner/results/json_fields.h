@@ -5,6 +5,8 @@
 //   }
 #pragma once
 
+#include <absl/strings/escaping.h>
+
 #include <nlohmann/json.hpp>
 
 #include "harness/suite/case_result.h"
@@ -144,5 +146,12 @@ class JsonReader {
   const Json& object_;
   Result<void> status_;
 };
+
+// A field of bytes that need not be UTF-8.
+void DescribeBinary(auto& io, const char* key, std::string& bytes) {
+  std::string encoded = absl::Base64Escape(bytes);
+  io(key, encoded);
+  if constexpr (std::is_same_v<decltype(io), JsonReader&>) absl::Base64Unescape(encoded, &bytes);
+}
 
 }  // namespace perfrig

@@ -60,7 +60,13 @@ void Describe(auto& io, Shard& shard) {
   io("count", shard.count);
 }
 
+void Describe(auto& io, SentFile& file) {
+  io("path", file.path);
+  DescribeBinary(io, "content", file.content);
+}
+
 void Describe(auto& io, RunEvent& event) {
+  io.Optional("counts", event.counts);
   io.Optional("environment", event.environment);
   io.Optional("started", event.started);
   io.Optional("failure", event.failure);

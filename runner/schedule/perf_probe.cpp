@@ -21,6 +21,10 @@ Availability ProbePerf(CaseContext& context) {
   if (!found) return Availability::Broken(named + " is not an executable file");
 
   const std::string path = std::filesystem::absolute(*found);
+  // This is the probe's own process.
+  if (const std::string& prefix = context.settings().gcov_prefix; !prefix.empty()) {
+    setenv("GCOV_PREFIX", prefix.c_str(), 1);
+  }
   const auto output = RunProgram({{path, "--version"}}, {.timeout = std::chrono::seconds(15)});
   if (!output) return Availability::Broken(output.error().ToString());
   if (named.empty() && (output->out + output->err).find(kUbuntuStub) != std::string::npos) {

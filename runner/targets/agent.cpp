@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 
 #include "harness/core/base/file_descriptor.h"
+#include "harness/core/base/files.h"
 #include "runner/results/results_json.h"
 #include "runner/schedule/interruption.h"
 #include "runner/schedule/local_run.h"
@@ -60,6 +62,24 @@ Result<void> Run(const AgentRequest& request, const Catalog& catalog, RunObserve
   return RunHere(plan, observer);
 }
 
+// The kernel shows each object's counts in debugfs, under the object's path on the build machine.
+// The port is slow, so this sends only perf_event's own, and those in a kernel with few of them.
+void SendKernelCounts(EventSender& sender) {
+  namespace fs = std::filesystem;
+  constexpr std::string_view kRoot = "/sys/kernel/debug/gcov";
+  constexpr size_t kFew = 100;
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(kRoot, error), end; entry != end;
+       entry.increment(error)) {
+    if (entry->path().extension() == ".gcda") paths.push_back(entry->path());
+  }
+  for (const std::string& path : paths) {
+    if (paths.size() > kFew && path.find("/events/") == path.npos) continue;
+    sender.Send({.counts = {{path.substr(kRoot.size()), ReadFile(path).value_or("")}}});
+  }
+}
+
 }  // namespace
 
 void ServeRequest(const AgentRequest& request, const Result<Catalog>& catalog) {
@@ -67,6 +87,7 @@ void ServeRequest(const AgentRequest& request, const Result<Catalog>& catalog) {
   EventSender sender;
   sender.Send({});
   const Result<void> outcome = catalog ? Run(request, *catalog, sender) : Failure(catalog.error());
+  if (!request.options.settings.gcov_prefix.empty()) SendKernelCounts(sender);
   sender.Send({.end = outcome ? "" : outcome.error().ToString()});
 }
 

@@ -1,17 +1,12 @@
 #include "runner/targets/agent_request.h"
 
-#include <absl/strings/escaping.h>
-
 #include "runner/results/json_fields.h"
 
 namespace perfrig {
 
 void Describe(auto& io, FixtureFile& file) {
   io("path", file.path);
-  // A file need not be UTF-8.
-  std::string encoded = absl::Base64Escape(file.text);
-  io("text", encoded);
-  absl::Base64Unescape(encoded, &file.text);
+  DescribeBinary(io, "text", file.text);
 }
 
 void Describe(auto& io, FatalProbe& probe) {
@@ -28,6 +23,7 @@ void Describe(auto& io, AgentRequest& request) {
   io("hardware", options.settings.hardware);
   io("faults", options.settings.faults);
   io("disposable_kernel", options.settings.disposable_kernel);
+  io("gcov_prefix", options.settings.gcov_prefix);
   io("jobs", options.jobs);
   io("timeout", options.timeout);
   io("slowness", options.slowness);

@@ -82,13 +82,18 @@ class VmRun {
     return false;
   }
 
+  double Patience() const {
+    constexpr double kLeast = 5;
+    return std::max(
+        kLeast, request_.options.timeout.value_or(kSilencePatience * request_.options.slowness));
+  }
+
   // Until this boot is of no more use.
   Result<void> Follow(VirtualMachine& vm) {
     std::string running;
     Stopwatch since_start;
     while (true) {
-      const auto line = vm.lines().Next(kSilencePatience * request_.options.slowness,
-                                        [&] { observer_.OnIdle(); });
+      const auto line = vm.lines().Next(Patience(), [&] { observer_.OnIdle(); });
       if (!line) {
         lost_seconds_ += since_start.seconds();
         return Blame(running, line.error(), vm.Console(), since_start.seconds());
@@ -97,6 +102,7 @@ class VmRun {
       if (event.end && !event.end->empty()) return Fail("{}", *event.end);
       if (event.end)
         return request_.ids.empty() ? Result<void>() : Fail("the VM lost some results");
+      if (event.counts) PERFRIG_TRY(KeepCounts(*event.counts));
       if (!event.started.empty()) {
         running = event.started;
         since_start = {};
@@ -106,6 +112,14 @@ class VmRun {
         return {};
       }
     }
+  }
+
+  Result<void> KeepCounts(const SentFile& file) const {
+    const std::string& prefix = plan_.options.settings.gcov_prefix;
+    if (prefix.empty()) return Fail("the VM sent a file unasked");
+    // As an absolute path in normal form, it cannot climb out of the prefix.
+    return WriteFile(prefix + std::filesystem::path('/' + file.path).lexically_normal().native(),
+                     file.content);
   }
 
   // Hands an event on. False if the kernel cannot be trusted with more cases: after a timeout,

@@ -107,6 +107,9 @@ Program ToolRig::Command(std::vector<std::string> arguments) {
   for (const char* name : kInheritedVariables) {
     if (const char* value = getenv(name)) environment.push_back(fmt::format("{}={}", name, value));
   }
+  if (const std::string& prefix = context_.settings().gcov_prefix; !prefix.empty()) {
+    environment.push_back("GCOV_PREFIX=" + prefix);
+  }
   return {std::move(arguments), std::move(environment), folder};
 }
 

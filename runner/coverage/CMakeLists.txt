@@ -1,0 +1,1 @@
+perfrig_library(coverage DEPS perfrig_results)

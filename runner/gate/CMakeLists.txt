@@ -1,0 +1,1 @@
+perfrig_library(gate DEPS perfrig_results ext::yaml)

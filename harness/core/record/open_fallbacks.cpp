@@ -58,6 +58,21 @@ Result<OpenedEvent> OpenMostPrecise(Kernel& kernel, const EventSpec& event,
   return OpenConceding(kernel, attr, arguments);
 }
 
+// False if the user asked for the kernel by name, or if there is nothing to give up.
+bool GiveUpTheKernel(EventSpec& event) {
+  Attr& attr = event.attr;
+  const Attr before = attr;
+  if (!attr.exclude_kernel) {
+    if (attr.exclude_user || attr.exclude_hv) return false;
+    attr.exclude_kernel = attr.exclude_hv = 1;
+    event.name = WithModifiers(event.name, "u");
+  }
+  // Recent kernels guard these too, since they show kernel addresses.
+  attr.exclude_callchain_kernel = attr.sample_type.Has(SampleField::kCallchain);
+  attr.ksymbol = 0;
+  return attr != before;
+}
+
 std::string DeniedBecause(const SystemFiles& files, const Attr& attr,
                           const OpenArguments& arguments) {
   const int64_t level = KernelSetting(files, "perf_event_paranoid").value_or(2);
@@ -102,11 +117,7 @@ Result<OpenedEvent> OpenWithFallbacks(Kernel& kernel, EventSpec& event,
                                       const OpenArguments& arguments) {
   EventSpec tried = event;
   Result<OpenedEvent> opened = OpenMostPrecise(kernel, tried, arguments);
-  const bool levels_chosen =
-      event.attr.exclude_user || event.attr.exclude_kernel || event.attr.exclude_hv;
-  if (!opened && opened.error().error_number == EACCES && !levels_chosen) {
-    tried.attr.exclude_kernel = tried.attr.exclude_hv = 1;
-    tried.name = WithModifiers(tried.name, "u");
+  if (!opened && opened.error().error_number == EACCES && GiveUpTheKernel(tried)) {
     Result<OpenedEvent> in_user_space = OpenMostPrecise(kernel, tried, arguments);
     // A PMU that cannot filter by level says EINVAL, which would hide that rights are the cause.
     if (!IsRefusal(in_user_space) || event.on_core_pmu) opened = std::move(in_user_space);

@@ -25,12 +25,14 @@ std::vector<SessionEvent> EventsOf(std::string_view text) {
 StatRun RunOf(const std::vector<uint64_t>& values) {
   StatRun run{.elapsed = 4 * kMillisecond};
   for (const uint64_t value : values) {
-    run.rows.push_back({run.rows.size(), Cpu::kNone, {value, value, 2 * kMillisecond, 2 * kMillisecond}});
+    run.rows.push_back(
+        {run.rows.size(), Cpu::kNone, {value, value, 2 * kMillisecond, 2 * kMillisecond}});
   }
   return run;
 }
 
-std::string Lines(std::string_view events, const std::vector<StatRun>& runs, const StatStyle& style = {}) {
+std::string Lines(std::string_view events, const std::vector<StatRun>& runs,
+                  const StatStyle& style = {}) {
   return StatLines(StatTable::Of(EventsOf(events), runs), style);
 }
 
@@ -39,16 +41,23 @@ const StatStyle kCommas{StatStyle::Kind::kSeparated, ","};
 TEST(StatText, TheTableHasPerfsColumnsAndMetrics) {
   EXPECT_EQ(Lines("task-clock,faults,cycles,instructions,branches,branch-misses",
                   {RunOf({2 * kMillisecond, 48, 6'000'000, 9'000'000, 1000, 25})}),
-            "              2.00 msec task-clock                       #    0.500 CPUs utilized             \n"
-            "                48      faults                           #   24.000 K/sec                     \n"
-            "           6000000      cycles                           #    3.000 GHz                       \n"
-            "           9000000      instructions                     #    1.50  insn per cycle            \n"
-            "              1000      branches                         #  500.000 K/sec                     \n"
-            "                25      branch-misses                    #    2.50% of all branches           \n");
+            "              2.00 msec task-clock                       #    0.500 CPUs utilized     "
+            "        \n"
+            "                48      faults                           #   24.000 K/sec             "
+            "        \n"
+            "           6000000      cycles                           #    3.000 GHz               "
+            "        \n"
+            "           9000000      instructions                     #    1.50  insn per cycle    "
+            "        \n"
+            "              1000      branches                         #  500.000 K/sec             "
+            "        \n"
+            "                25      branch-misses                    #    2.50% of all branches   "
+            "        \n");
 }
 
 TEST(StatText, ARatioNeedsCountsOfTheSameCode) {
-  EXPECT_THAT(Lines("cycles:k,instructions:u", {RunOf({10, 20})}), Not(HasSubstr("insn per cycle")));
+  EXPECT_THAT(Lines("cycles:k,instructions:u", {RunOf({10, 20})}),
+              Not(HasSubstr("insn per cycle")));
 }
 
 TEST(StatText, AMultiplexedCountIsScaledAndSaysSo) {
@@ -64,7 +73,8 @@ TEST(StatText, AMultiplexedCountIsScaledAndSaysSo) {
 
 TEST(StatText, RepeatsGiveTheMeanAndItsStandardError) {
   // The deviation is 20, so the mean's error is 20 over the root of 3.
-  EXPECT_EQ(Lines("cs", {RunOf({80}), RunOf({100}), RunOf({120})}, kCommas), "100,,cs,11.55%,2000000,100.00,,\n");
+  EXPECT_EQ(Lines("cs", {RunOf({80}), RunOf({100}), RunOf({120})}, kCommas),
+            "100,,cs,11.55%,2000000,100.00,,\n");
 }
 
 TEST(StatText, AliasesAreScaledToTheirUnitAndToolsNeedNoCounter) {
@@ -73,10 +83,11 @@ TEST(StatText, AliasesAreScaledToTheirUnitAndToolsNeedNoCounter) {
 }
 
 TEST(StatText, ANameStaysTextInJson) {
-  EXPECT_EQ(Lines(R"(cs/name='a"\b'/)", {RunOf({3})}, {StatStyle::Kind::kJson}),
-            R"({"counter-value" : "3.000000", "unit" : "", "event" : "a\"\\b", "event-runtime" : 2000000, )"
-            R"("pcnt-running" : 100.00, "metric-value" : "0.000000", "metric-unit" : ""})"
-            "\n");
+  EXPECT_EQ(
+      Lines(R"(cs/name='a"\b'/)", {RunOf({3})}, {StatStyle::Kind::kJson}),
+      R"({"counter-value" : "3.000000", "unit" : "", "event" : "a\"\\b", "event-runtime" : 2000000, )"
+      R"("pcnt-running" : 100.00, "metric-value" : "0.000000", "metric-unit" : ""})"
+      "\n");
 }
 
 }  // namespace

@@ -154,6 +154,13 @@ Result<void> Writer::Write(const Record& record, size_t event) {
 }
 
 Result<void> Writer::WriteEncoded(Bytes records) {
+  // A ring's worth goes out from where it lies: copying it first would double a recorder's work.
+  if (fd_ >= 0 && !compressor_ && records.size() >= kFlushSize / 4) {
+    PERFRIG_TRY(Flush());
+    PERFRIG_TRY(WriteAll(fd_, records));
+    flushed_ += records.size();
+    return {};
+  }
   (compressor_ ? uncompressed_ : out_).WriteBytes(records);
   return FlushIfFull();
 }

@@ -1,1 +1,2 @@
-perfrig_library(record DEPS perfrig_events perfrig_kernel perfrig_perfdata perfrig_symbols)
+perfrig_library(record DEPS perfrig_events perfrig_kernel perfrig_perfdata perfrig_symbols
+  TEST_DEPS perfrig_hardware_models)

@@ -20,7 +20,7 @@ struct RecordingOptions {
 
 struct RecordingSummary {
   uint64_t samples = 0;
-  uint64_t lost = 0;  // Records that the kernel dropped for want of room in a ring.
+  uint64_t lost = 0;  // Records that the kernel dropped, mostly for want of room in a ring.
   uint64_t throttles = 0;
   uint64_t wakeups = 0;
   uint64_t record_bytes = 0;  // Before compression.

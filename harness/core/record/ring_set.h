@@ -16,7 +16,7 @@ class RingSet {
   // `events` must outlive the set. An error keeps mmap's errno.
   static Result<RingSet> Map(Kernel& kernel, const EventSet& events, size_t pages);
 
-  // Sleeps until a ring is half full, `wake_fd` is readable, or the time is up.
+  // Sleeps until a ring reaches its watermark, `wake_fd` is readable, or the time is up.
   Result<void> Wait(int wake_fd, int timeout_milliseconds);
   // Whether every observed task has ended.
   bool hung_up() const;

@@ -45,6 +45,7 @@ bool CanTrack(const EventSpec& first, const SessionTarget& target, const Samplin
 struct TrackedSet {
   EventSet events;
   size_t tracker = 0;
+  bool clock_for_cycles = false;
 };
 
 // The set may hold unsupported events.
@@ -102,16 +103,31 @@ bool ReplaceCyclesByClock(Groups& groups) {
   return replaced;
 }
 
-Result<RingSet> MapRings(Kernel& kernel, const EventSet& events, size_t pages, bool may_shrink) {
-  for (;; pages /= 2) {
-    auto rings = RingSet::Map(kernel, events, pages);
-    if (rings) return rings;
-    const int error_number = rings.error().error_number;
-    if (error_number != EPERM && error_number != ENOMEM) return rings;
-    if (may_shrink && pages > 1) continue;
-    return Fail("cannot lock rings of {} KiB: {}\n  {}", pages * PageSize() / 1024,
-                rings.error().message,
-                "ask for fewer pages with -m, or raise kernel.perf_event_mlock_kb or ulimit -l");
+// Sampling cycles is given up for the clock, where no kind of core can do it.
+Result<TrackedSet> OpenSupported(Kernel& kernel, Groups groups, const SessionTarget& target,
+                                 const SamplingOptions& options) {
+  TrackedSet set = PERFRIG_TRY(OpenTracked(kernel, groups, target, options));
+  const Error* unsupported = FirstUnsupported(set.events);
+  if (unsupported == nullptr) return set;
+  const Failure failure(*unsupported);
+  const std::vector<SessionEvent>& events = set.events.events();
+  const bool cycles_work = std::any_of(events.begin(), events.end(), [](const SessionEvent& event) {
+    return Is(event.spec.attr, HardwareEvent::kCycles) && !event.unsupported;
+  });
+  if (cycles_work || !ReplaceCyclesByClock(groups)) return failure;
+  set = PERFRIG_TRY(OpenTracked(kernel, groups, target, options));
+  if (FirstUnsupported(set.events) != nullptr) return failure;
+  set.clock_for_cycles = true;
+  return set;
+}
+
+// Waking early leaves most of a large ring in reserve, and finds the records still in the cache.
+void SetWatermark(size_t ring_pages, Groups& groups) {
+  for (GroupSpec& group : groups) {
+    for (EventSpec& event : group.events) {
+      event.attr.watermark = 1;
+      event.attr.wakeup_events = std::min(ring_pages * PageSize(), kUsualRingSize) / 2;
+    }
   }
 }
 
@@ -141,22 +157,26 @@ Result<SamplingSetup> SamplingSetup::Open(Kernel& kernel, Groups groups,
   std::vector<std::string> notices;
   LimitFrequency(kernel, groups, notices);
 
-  TrackedSet set = PERFRIG_TRY(OpenTracked(kernel, groups, target, options));
-  if (const Error* unsupported = FirstUnsupported(set.events)) {
-    const Failure failure(*unsupported);
-    const bool cycles_work = std::any_of(
-        set.events.events().begin(), set.events.events().end(), [](const SessionEvent& event) {
-          return Is(event.spec.attr, HardwareEvent::kCycles) && !event.unsupported;
-        });
-    if (cycles_work || !ReplaceCyclesByClock(groups)) return failure;
-    set = PERFRIG_TRY(OpenTracked(kernel, groups, target, options));
-    if (FirstUnsupported(set.events) != nullptr) return failure;
-    if (chosen)
-      notices.emplace_back("this machine cannot sample cycles; sampling cpu-clock instead");
+  // The watermark is fixed when an event opens, so a smaller ring means opening anew.
+  for (size_t pages = ring_pages != 0 ? ring_pages : DefaultRingPages(kernel, groups);;
+       pages /= 2) {
+    SetWatermark(pages, groups);
+    TrackedSet set = PERFRIG_TRY(OpenSupported(kernel, groups, target, options));
+    Result<RingSet> rings = RingSet::Map(kernel, set.events, pages);
+    if (rings) {
+      if (set.clock_for_cycles && chosen) {
+        notices.emplace_back("this machine cannot sample cycles; sampling cpu-clock instead");
+      }
+      return SamplingSetup{std::move(set.events), std::move(*rings), set.tracker,
+                           std::move(notices)};
+    }
+    const Error& error = rings.error();
+    if (error.error_number != EPERM && error.error_number != ENOMEM) return Failure(error);
+    if (ring_pages != 0 || pages == 1) {
+      return Fail("cannot lock rings of {} KiB: {}\n  {}", pages * PageSize() / 1024, error.message,
+                  "ask for fewer pages with -m, or raise kernel.perf_event_mlock_kb or ulimit -l");
+    }
   }
-  const size_t pages = ring_pages != 0 ? ring_pages : DefaultRingPages(kernel, groups);
-  RingSet rings = PERFRIG_TRY(MapRings(kernel, set.events, pages, ring_pages == 0));
-  return SamplingSetup{std::move(set.events), std::move(rings), set.tracker, std::move(notices)};
 }
 
 }  // namespace perfrig

@@ -10,9 +10,6 @@
 namespace perfrig {
 namespace {
 
-// Small, so that even a short history has records that straddle two compressed ones.
-constexpr uint16_t kLargestCompressedPayload = 200;
-
 constexpr ByteOrder kOtherOrder =
     ByteOrder::native == ByteOrder::little ? ByteOrder::big : ByteOrder::little;
 
@@ -20,8 +17,23 @@ WriteOptions OptionsFor(const RecordingForm& form) {
   WriteOptions options;
   if (form.container == Container::kPipe) options.container = Container::kPipe;
   if (form.swapped) options.order = kOtherOrder;
-  if (form.compressed) options.compression = {.largest_payload = kLargestCompressedPayload};
+  if (form.compressed) options.compression.emplace();
   return options;
+}
+
+// With what every real recording has and perf relies on.
+Features FeaturesFor(const FakeMachine& machine, const RecordingForm& form) {
+  Features features = machine.features;
+  uint32_t cpus = 1;
+  for (const FakeRecord& entry : machine.history()) {
+    const auto* record = std::get_if<Record>(&entry.content);
+    if (record) cpus = std::max<uint32_t>(cpus, Raw(record->sample_id.cpu) + 1U);
+  }
+  if (!features.cpus) features.cpus = {cpus, cpus};
+  // By this feature's bit, perf tells the word size of a swapped header.
+  if (form.swapped && !features.hostname) features.hostname = "swapped";
+  if (form.container == Container::kDirectory) features.directory_version = 1;
+  return features;
 }
 
 // Gives `id` to every field that names the record's event and has no value.
@@ -56,10 +68,9 @@ Result<void> WriteRecording(const FakeMachine& machine, const std::string& path,
   std::filesystem::remove_all(path, absent);  // An earlier one may be of another form.
   const bool directory = form.container == Container::kDirectory;
   const WriteOptions options = OptionsFor(form);
-  Features features = machine.features;
-  if (directory) features.directory_version = 1;
   Writer writer =
-      PERFRIG_TRY(Writer::ToMemory(machine.RecordedEvents(), std::move(features), options));
+      PERFRIG_TRY(Writer::ToMemory(machine.RecordedEvents(), FeaturesFor(machine, form), options));
+  if (directory) PERFRIG_TRY(writer.Write(FinishedInitRecord()));  // It may not be empty.
 
   std::map<Cpu, ByteWriter> cpu_files;
   for (const FakeRecord& entry : machine.history()) {

@@ -5,9 +5,9 @@
 #include <variant>
 
 #include "harness/core/base/source_location.h"
-#include "harness/core/base/version.h"
 #include "harness/subjects/tool/pattern.h"
 #include "harness/subjects/tool/sample_row.h"
+#include "harness/suite/scope.h"
 
 namespace perfrig {
 
@@ -42,13 +42,10 @@ struct ExpectedText {
 };
 
 struct Expectation {
-  bool AppliesTo(Version version) const {
-    return version >= since && (!before || version < *before);
-  }
+  bool AppliesTo(Version version) const { return !versions || versions->Contains(version); }
 
   std::variant<ExpectedSamples, ExpectedText> output;
-  Version since;
-  std::optional<Version> before;
+  std::optional<VersionRange> versions;  // Of perf. By default, all.
   SourceLocation location;
 };
 

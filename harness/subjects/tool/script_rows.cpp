@@ -31,6 +31,16 @@ bool TakeLast(const Column& column, std::string_view& line, SampleRow& row) {
   return true;
 }
 
+// "(PATH)", where the path of a file that is gone ends in " (deleted)".
+bool TakeFile(std::string_view& line, SampleRow& row) {
+  constexpr std::string_view kDeleted = " (deleted))";
+  if (!line.ends_with(kDeleted)) return TakeLast({"dso", " (", ")"}, line, row);
+  line.remove_suffix(kDeleted.size());
+  const bool taken = TakeLast({"dso", " (", ""}, line, row);
+  row["dso"] += " (deleted)";
+  return taken;
+}
+
 // perf pads an address to 16 columns, which no word of a symbol is.
 size_t EndOfAddress(std::string_view line) {
   constexpr size_t kWidth = 16;
@@ -64,7 +74,7 @@ std::vector<std::string> ScriptRows::Arguments() const {
 }
 
 bool ScriptRows::TakeLocation(std::string_view& line, SampleRow& row) const {
-  if (Has("dso") && !TakeLast({"dso", " (", ")"}, line, row)) return false;
+  if (Has("dso") && !TakeFile(line, row)) return false;
   if (Has("symoff") && !line.ends_with("[unknown]") && !TakeLast({"symoff", "+", ""}, line, row)) {
     return false;
   }

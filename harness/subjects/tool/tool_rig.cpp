@@ -104,6 +104,9 @@ Program ToolRig::Command(std::vector<std::string> arguments) {
                    context_.subject() == kPerf ? context_.settings().perf : ThisProgram());
   std::vector<std::string> environment = {"HOME=" + folder, "PERF_CONFIG_NOSYSTEM=1", "LC_ALL=C",
                                           "TZ=UTC", "DEBUGINFOD_URLS="};
+  if (std::error_code absent; std::filesystem::exists(Path("sys"), absent)) {
+    environment.push_back("SYSFS_PATH=" + Path("sys"));
+  }
   for (const char* name : kInheritedVariables) {
     if (const char* value = getenv(name)) environment.push_back(fmt::format("{}={}", name, value));
   }

@@ -33,7 +33,7 @@ class ToolRig {
   std::string Path(std::string_view name = {});
 
   // The subject with these arguments. It runs in the case's folder, which is also its HOME, in the
-  // C locale, with no system configuration and no debuginfod.
+  // C locale, with no system configuration and no debuginfod. A folder "sys" there is its sysfs.
   Program Command(std::vector<std::string> arguments);
   // A failing exit status is not an error here.
   Result<ProgramOutput> Run(const Program& program, std::string_view input = {});

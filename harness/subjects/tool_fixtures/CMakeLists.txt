@@ -1,1 +1,1 @@
-perfrig_library(tool_fixtures COLD DEPS perfrig_tool perfrig_events)
+perfrig_library(tool_fixtures COLD DEPS perfrig_tool)

@@ -112,12 +112,8 @@ Result<Expectation> ReadExpectation(const YamlNode& node) {
   // With neither kind in sight, a misspelt key may be of either.
   if (!is_text && !node.Find("samples"))
     keys.insert(keys.end(), text_keys.begin(), text_keys.end());
-  keys.insert(keys.end(),
-              {Optional("since", expectation.since), Optional("before", expectation.before)});
+  keys.push_back(Optional("version", expectation.versions));
   PERFRIG_TRY(ReadMap(node, keys));
-  if (!expectation.AppliesTo(expectation.since)) {
-    return node.Fail("this applies to no version: 'before' must be later than 'since'");
-  }
   if (is_text) {
     expectation.output = std::move(text);
   } else {

@@ -87,7 +87,8 @@ static Result<void> ReadYaml(const YamlNode& node, TracepointFormat& format) {
 }
 
 static Result<void> ReadTracepoints(const YamlNode& node, Features& features) {
-  TracingData data;
+  // perf refuses an empty description of the trace buffer's pages, though it uses none.
+  TracingData data = {.page_header = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"};
   PERFRIG_TRY(ReadYaml(node, data.formats));
   features.tracing_data = EncodeTracingData(data);
   return {};

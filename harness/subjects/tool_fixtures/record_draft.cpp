@@ -42,7 +42,7 @@ Result<void> RecordDraft::Read(std::vector<YamlField> own) {
               Optional("cpu", id.cpu), Optional("event", EventReference(machine, event)),
               Optional("id", id.id), Optional("stream_id", id.stream_id),
               Optional("mode", Mode(mode_)), Optional("repeat", repeat_)});
-  PERFRIG_TRY(node.IsNull() ? Result<void>() : ReadMap(node, own));
+  PERFRIG_TRY(ReadMap(node, own));
   if (node.Find("stream_id")) uses |= SampleField::kStreamId;
   return {};
 }

@@ -26,7 +26,7 @@ void RunCase(const ToolCase& tool_case, CaseContext& context) {
     ReportMismatches(tool_case.Mismatches(rig));
   } else {
     context.Skip({fmt::format("it expects nothing of perf {}", rig.version().ToString()),
-                  "give --perf a version that the case's 'since' and 'before' allow"});
+                  "give --perf a release that one of the case's 'version' ranges holds"});
   }
 }
 

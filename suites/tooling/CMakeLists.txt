@@ -1,0 +1,1 @@
+perfrig_library(tooling_suites CASES COLD DEPS perfrig_tool_fixtures perfrig_record perfrig_analysis perfrig_machine)

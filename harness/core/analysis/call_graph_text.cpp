@@ -113,14 +113,14 @@ class GraphPrinter {
 
 }  // namespace
 
-void PrintCallGraph(const PerfReportOptions& options, ReportTable& table, const LinkedEntries& row,
+void PrintCallGraph(const PerfReportOptions& options, ReportTable& table, ReportRow row,
                     TextSink& out) {
   const CallNode root = table.TakeCallGraph(row);
   if (root.branches.empty()) return;
   GraphPrinter printer(options, table, out);
   if (options.call_graph.style == CallGraphOptions::Style::kFolded)
     return printer.PrintFolded(root);
-  printer.PrintGraph(root, row.entries.front()->children,
+  printer.PrintGraph(root, row.front()->children,
                      options.keys.front()->kind == SortKey::Kind::kSymbol);
 }
 

@@ -8,6 +8,8 @@
 
 namespace perfrig {
 
+class Worker;
+
 // Which end of its stacks a call graph starts from.
 enum class CallOrder : uint8_t { kCallee, kCaller };
 
@@ -22,8 +24,9 @@ struct HistogramOptions {
 
 class Histogram {
  public:
-  // The machine must outlive it.
-  Histogram(Machine& machine, HistogramOptions options);
+  // The machine and the worker must outlive it. With a worker, symbols are looked up on its thread:
+  // until Collapse(), nothing but histograms that share it may read the machine's symbols.
+  Histogram(Machine& machine, HistogramOptions options, Worker* worker = nullptr);
   Histogram(Histogram&&) noexcept;
   ~Histogram();
 
@@ -37,12 +40,12 @@ class Histogram {
 
   const SortKeys& keys() const;
   // In order of arrival until Sort(). They last until the next Add().
-  std::vector<const HistogramEntry*> Entries() const;
+  std::span<const HistogramEntry> Entries() const;
   CallWeight total() const;     // Of all samples.
   CallWeight selected() const;  // Of those that passed the filter.
 
-  // For each entry, the stacks that make up its call graph. Entries whose period is below
-  // `least_period` get none. By HistogramEntry::number.
+  // After Sort(): for each of the first entries, down to `least_period`, the stacks that make up its
+  // call graph.
   std::vector<std::vector<CallPath>> CallPaths(uint64_t least_period) const;
   std::span<const CodeFrame> call_frames() const;
 
@@ -50,13 +53,12 @@ class Histogram {
   std::string ToString() const;
 
  private:
-  class Table;
-  std::unique_ptr<Table> table_;
+  class Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 // The entries of several histograms that have one key.
 struct LinkedEntries {
-  const HistogramEntry& any() const;
   std::vector<const HistogramEntry*> entries;  // By histogram. Null where it has none.
 };
 

@@ -11,13 +11,13 @@ std::strong_ordering CompareTexts(const std::string* a, const std::string* b) {
   return a && b ? *a <=> *b : !a <=> !b;
 }
 
-const std::string* DsoName(const HistogramEntry& entry) {
-  const Dso* dso = entry.frame.location.dso;
+const std::string* DsoName(const EntryLabel& label) {
+  const Dso* dso = label.frame.location.dso;
   return dso ? &dso->short_name() : nullptr;
 }
 
-std::strong_ordering CompareKey(const SortKey& key, size_t index, const HistogramEntry& a,
-                                const HistogramEntry& b) {
+std::strong_ordering CompareKey(const SortKey& key, size_t index, const EntryLabel& a,
+                                const EntryLabel& b) {
   if (key.kind == kDso) return CompareTexts(DsoName(a), DsoName(b));
   if (key.kind == kSourceLine) return CompareTexts(a.source_line, b.source_line);
   if (key.kind == kSymbol) {
@@ -30,11 +30,11 @@ std::strong_ordering CompareKey(const SortKey& key, size_t index, const Histogra
   return static_cast<int64_t>(left.number) <=> static_cast<int64_t>(right.number);
 }
 
-// Between functions of one name, or between addresses that have none.
-std::strong_ordering ComparePlaces(const HistogramEntry& a, const HistogramEntry& b) {
+// Between functions of one name.
+std::strong_ordering ComparePlaces(const EntryLabel& a, const EntryLabel& b) {
   const Location& left = a.frame.location;
   const Location& right = b.frame.location;
-  if (!left.symbol) return left.offset <=> right.offset;
+  if (!left.symbol) return std::strong_ordering::equal;
   const std::strong_ordering by_dso = CompareTexts(DsoName(a), DsoName(b));
   return by_dso != 0 ? by_dso : left.symbol->start <=> right.symbol->start;
 }
@@ -42,17 +42,18 @@ std::strong_ordering ComparePlaces(const HistogramEntry& a, const HistogramEntry
 }  // namespace
 
 std::string KeyText(const SortKeys& keys, size_t index, const HistogramEntry& entry) {
-  const KeyValue& value = entry.sample_key->values[index];
+  const EntryLabel& label = *entry.label;
+  const KeyValue& value = label.sample_key->values[index];
   switch (keys[index]->kind) {
     case kDso:
-      return DsoName(entry) ? *DsoName(entry) : "[unknown]";
+      return DsoName(label) ? *DsoName(label) : "[unknown]";
     case kSymbol:
-      return SymbolText(entry.frame);
+      return label.has_addresses ? AddressText(label.frame.location.mode, Raw(entry.address)) : SymbolText(label.frame);
     case kSourceLine:
-      return *entry.source_line;
+      return *label.source_line;
     case kThread:
       return fmt::format("{}:{}", static_cast<int32_t>(value.number),
-                         entry.sample_key->thread->comm());
+                         label.sample_key->thread->comm());
     case kCpu:
       return Cpu{static_cast<int32_t>(value.number)} == Cpu::kNone
                  ? "-001"
@@ -64,8 +65,12 @@ std::string KeyText(const SortKeys& keys, size_t index, const HistogramEntry& en
   }
 }
 
-std::strong_ordering CompareKeys(const SortKeys& keys, const HistogramEntry& a,
-                                 const HistogramEntry& b) {
+std::strong_ordering CompareKeys(const SortKeys& keys, const HistogramEntry& a, const HistogramEntry& b) {
+  const std::strong_ordering by_label = CompareLabels(keys, *a.label, *b.label);
+  return by_label != 0 ? by_label : a.address <=> b.address;
+}
+
+std::strong_ordering CompareLabels(const SortKeys& keys, const EntryLabel& a, const EntryLabel& b) {
   for (size_t i = 0; i < keys.size(); ++i) {
     if (const auto order = CompareKey(*keys[i], i, a, b); order != 0) return order;
   }

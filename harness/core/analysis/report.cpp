@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include "harness/core/analysis/report_table.h"
+#include "harness/core/analysis/worker.h"
 
 namespace perfrig {
 namespace {
@@ -45,7 +46,7 @@ Result<PerfReportOptions> Settle(PerfReportOptions options, const Metadata& meta
 // By event. One without samples has none.
 using Histograms = std::vector<std::optional<Histogram>>;
 
-Histograms Accumulate(const PerfReportOptions& options, Replay& replay) {
+Histograms Accumulate(const PerfReportOptions& options, Replay& replay, Worker& worker) {
   const HistogramOptions settings = {.keys = options.keys,
                                      .filter = options.replay.filter,
                                      .children = options.children,
@@ -59,7 +60,8 @@ Histograms Accumulate(const PerfReportOptions& options, Replay& replay) {
   while (const Event* event = replay.Next()) {
     if (event->index >= histograms.size()) histograms.resize(event->index + 1);
     std::optional<Histogram>& histogram = histograms[event->index];
-    if (!histogram) histogram.emplace(replay.machine(), settings);
+    // A tracepoint's text may name kernel functions, which only one thread may look up.
+    if (!histogram) histogram.emplace(replay.machine(), settings, by_trace ? nullptr : &worker);
     histogram->Add(replay.sampled(), by_trace ? replay.TraceText() : std::string_view());
   }
   histograms.resize(replay.metadata().events.size());
@@ -145,7 +147,8 @@ Result<void> CallGraphOptions::Apply(std::string_view text) {
 Result<void> PerfReport(const PerfReportOptions& given, TextSink& out) {
   const std::unique_ptr<Replay> replay = PERFRIG_TRY(Replay::Open(given.replay));
   const PerfReportOptions options = PERFRIG_TRY(Settle(given, replay->metadata()));
-  const Histograms histograms = Accumulate(options, *replay);
+  Worker worker;
+  const Histograms histograms = Accumulate(options, *replay, worker);
   std::vector<ReportTable> tables = MakeTables(options, replay->metadata(), histograms);
   (options.json ? PrintReportJson : PrintReportText)(options, replay->lost_samples(), tables, out);
   PERFRIG_TRY(out.Flush());

@@ -19,21 +19,22 @@ void PrintArray(const auto& items, std::string_view comma, TextSink& out, const 
 }
 
 std::string KeyJson(const SortKeys& keys, size_t index, const HistogramEntry& entry) {
-  const Location& at = entry.frame.location;
-  const KeyValue& value = entry.sample_key->values[index];
+  const EntryLabel& label = *entry.label;
+  const Location& at = label.frame.location;
+  const KeyValue& value = label.sample_key->values[index];
   switch (keys[index]->kind) {
     case kDso:
       return at.dso ? JsonString(at.dso->short_name()) : "null";
     case kSymbol:
       return fmt::format(R"({},"mode":"{}"{})",
-                         at.symbol ? JsonString(entry.frame.function())
-                                   : fmt::format(R"(null,"address":"{:#x}")", at.offset),
-                         ModeLetter(at.mode), entry.frame.is_inlined() ? R"(,"inlined":true)" : "");
+                         at.symbol ? JsonString(label.frame.function())
+                                   : fmt::format(R"(null,"address":"{:#x}")", entry.address),
+                         ModeLetter(at.mode), label.frame.is_inlined() ? R"(,"inlined":true)" : "");
     case kThread:
     case kCpu:
       return std::to_string(static_cast<int32_t>(value.number));
     case kSourceLine:
-      return JsonString(*entry.source_line);
+      return JsonString(*label.source_line);
     default:
       return value.text ? JsonString(*value.text) : KeyText(keys, index, entry);
   }
@@ -51,9 +52,9 @@ void PrintBranches(const CallNode& node, TextSink& out) {
   });
 }
 
-void PrintEntry(const PerfReportOptions& options, ReportTable& table, const LinkedEntries& row,
+void PrintEntry(const PerfReportOptions& options, ReportTable& table, ReportRow row,
                 TextSink& out) {
-  const HistogramEntry& entry = row.any();
+  const HistogramEntry& entry = AnyEntry(row);
   out.Append('{');
   for (size_t i = 0; i < options.keys.size(); ++i) {
     out.Append(fmt::format(R"("{}":{},)", options.keys[i]->name, KeyJson(options.keys, i, entry)));
@@ -82,12 +83,12 @@ void PrintReportJson(const PerfReportOptions& options, uint64_t lost_samples,
     out.Append(fmt::format(R"({{"name":{},"samples":{},"period":{},"entries":)",
                            JsonString(table->columns().front().event->name),
                            table->Whole(0).samples, table->Whole(0).period));
-    const std::vector<LinkedEntries>& rows = table->rows();
-    const auto hidden = std::partition_point(
-        rows.begin(), rows.end(), [&](const LinkedEntries& row) { return table->IsShown(row); });
-    PrintArray(std::span(rows.begin(), hidden), ",\n", out,
-               [&](const LinkedEntries& row) { PrintEntry(options, *table, row, out); });
-    out.Append('}');
+    out.Append('[');
+    for (size_t i = 0, shown = table->ShownRowCount(); i < shown; ++i) {
+      out.Append(i == 0 ? "\n" : ",\n");
+      PrintEntry(options, *table, table->row(i), out);
+    }
+    out.Append("]}");
   });
   out.Append("}\n");
 }

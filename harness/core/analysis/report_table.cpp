@@ -19,26 +19,40 @@ std::strong_ordering ComparePeriods(const LinkedEntries& a, const LinkedEntries&
 ReportTable::ReportTable(const PerfReportOptions& options, std::string title,
                          std::vector<Column> columns)
     : options_(options), title_(std::move(title)), columns_(std::move(columns)) {
-  std::vector<const Histogram*> histograms;
-  for (const Column& column : columns_) histograms.push_back(column.histogram);
-  rows_ = LinkHistograms(histograms);
+  const Histogram& first = *columns_.front().histogram;
   if (columns_.size() > 1) {
-    std::sort(rows_.begin(), rows_.end(), [&](const LinkedEntries& a, const LinkedEntries& b) {
-      std::strong_ordering order = ComparePeriods(a, b, &HistogramEntry::children);
-      if (order == 0) order = ComparePeriods(a, b, &HistogramEntry::self);
-      return (order != 0 ? order : CompareKeys(options.keys, a.any(), b.any())) < 0;
-    });
+    LinkColumns();
+  } else {
+    cells_.reserve(first.Entries().size());
+    for (const HistogramEntry& entry : first.Entries()) cells_.push_back(&entry);
   }
   const double share = std::min(options.call_graph.least_percent / 100, 1.0);
   least_call_period_ = static_cast<uint64_t>(static_cast<double>(Whole(0).period) * share);
   if (options.call_graph.style != CallGraphOptions::Style::kNone) {
-    call_paths_ = histograms.front()->CallPaths(least_call_period_);
+    call_paths_ = first.CallPaths(least_call_period_);
   }
 }
 
-bool ReportTable::IsShown(const LinkedEntries& row) const {
-  const HistogramEntry* first = row.entries.front();
-  return Percent(0, first ? first->children : 0) >= options_.least_percent;
+void ReportTable::LinkColumns() {
+  std::vector<const Histogram*> histograms;
+  for (const Column& column : columns_) histograms.push_back(column.histogram);
+  std::vector<LinkedEntries> rows = LinkHistograms(histograms);
+  std::sort(rows.begin(), rows.end(), [&](const LinkedEntries& a, const LinkedEntries& b) {
+    std::strong_ordering order = ComparePeriods(a, b, &HistogramEntry::children);
+    if (order == 0) order = ComparePeriods(a, b, &HistogramEntry::self);
+    if (order == 0) order = CompareKeys(options_.keys, AnyEntry(a.entries), AnyEntry(b.entries));
+    return order < 0;
+  });
+  for (const LinkedEntries& row : rows) {
+    cells_.insert(cells_.end(), row.entries.begin(), row.entries.end());
+  }
+}
+
+size_t ReportTable::ShownRowCount() const {
+  const auto percent = [&](ReportRow r) { return Percent(0, r.front() ? r.front()->children : 0); };
+  size_t count = row_count();
+  while (count > 0 && percent(row(count - 1)) < options_.least_percent) --count;
+  return count;
 }
 
 CallWeight ReportTable::Whole(size_t column) const {
@@ -51,11 +65,12 @@ double ReportTable::Percent(size_t column, uint64_t period) const {
   return whole == 0 ? 0 : 100.0 * static_cast<double>(period) / static_cast<double>(whole);
 }
 
-CallNode ReportTable::TakeCallGraph(const LinkedEntries& row) {
-  const HistogramEntry* entry = row.entries.front();
-  if (!entry || call_paths_.empty()) return {};
-  return BuildCallGraph(columns_.front().histogram->call_frames(),
-                        std::move(call_paths_[entry->number]), least_call_period_);
+CallNode ReportTable::TakeCallGraph(ReportRow row) {
+  if (!row.front() || call_paths_.empty()) return {};
+  const Histogram& histogram = *columns_.front().histogram;
+  const size_t place = row.front() - histogram.Entries().data();
+  if (place >= call_paths_.size()) return {};
+  return BuildCallGraph(histogram.call_frames(), std::move(call_paths_[place]), least_call_period_);
 }
 
 }  // namespace perfrig

@@ -31,11 +31,11 @@ std::optional<std::string> OnlyValue(const SortKey& key, const SampleFilter& fil
 
 size_t WidthOf(const SortKeys& keys, size_t index, const HistogramEntry& entry, bool filters_dsos) {
   constexpr size_t kAddressDigits = 16;
-  const Location& at = entry.frame.location;
-  const size_t last_comm = entry.sample_key->thread->comm().size();
+  const Location& at = entry.label->frame.location;
+  const size_t last_comm = entry.label->sample_key->thread->comm().size();
   switch (keys[index]->kind) {
     case kComm:
-      return std::max(last_comm, entry.sample_key->values[index].text->size());
+      return std::max(last_comm, entry.label->sample_key->values[index].text->size());
     case kThread:
       return kTidWidth + 1 + last_comm;
     case kCpu:
@@ -45,10 +45,15 @@ size_t WidthOf(const SortKeys& keys, size_t index, const HistogramEntry& entry, 
                       at.symbol || filters_dsos ? 0 : kAddressDigits);
     case kSymbol:
       return std::string_view("[.] ").size() +
-             (at.symbol ? entry.frame.function().size() : 2 + kAddressDigits);
+             (at.symbol ? entry.label->frame.function().size() : 2 + kAddressDigits);
     default:
       return KeyText(keys, index, entry).size();
   }
+}
+
+bool IsPaddedAtTheEnd(const SortKey& key) {
+  return key.kind != kSymbol && key.kind != kSourceLine && key.kind != kTrace &&
+         key.kind != kDataSymbol && key.name != "locked" && key.name != "blocked";
 }
 
 class TablePrinter {
@@ -67,14 +72,15 @@ class TablePrinter {
   }
 
   void Print() {
+    FitKeyColumns();
     if (!options_.quiet) {
       PrintTotals();
       PrintHeaders();
     }
-    for (const LinkedEntries& row : table_.rows()) {
-      if (!out_.ok() || !table_.IsShown(row)) continue;
-      PrintRow(row);
-      PrintCallGraph(options_, table_, row, out_);
+    const bool has_graphs = options_.call_graph.style != CallGraphOptions::Style::kNone;
+    for (size_t i = 0, shown = table_.ShownRowCount(); i < shown && out_.ok(); ++i) {
+      PrintRow(table_.row(i));
+      if (has_graphs) PrintCallGraph(options_, table_, table_.row(i), out_);
     }
     out_.Append("\n\n");
   }
@@ -90,16 +96,24 @@ class TablePrinter {
   struct KeyColumn {
     size_t index;
     size_t width;
+    std::string text;  // In the last row.
   };
 
   void AddKeyColumn(size_t index) {
     const SortKey& key = *options_.keys[index];
+    keys_.push_back({index, std::max(key.header.size(), key.least_width)});
+  }
+
+  void FitKeyColumns() {
     const bool filters_dsos = !options_.replay.filter.dsos.empty() || !options_.separator.empty();
-    size_t width = std::max(key.header.size(), key.least_width);
-    for (const LinkedEntries& row : table_.rows()) {
-      width = std::max(width, WidthOf(options_.keys, index, row.any(), filters_dsos));
+    const EntryLabel* last = nullptr;
+    for (size_t i = 0; i < table_.row_count(); ++i) {
+      const HistogramEntry& entry = AnyEntry(table_.row(i));
+      if (std::exchange(last, entry.label) == entry.label && !has_sums_) continue;
+      for (KeyColumn& column : keys_) {
+        column.width = std::max(column.width, WidthOf(options_.keys, column.index, entry, filters_dsos));
+      }
     }
-    keys_.push_back({index, width});
   }
 
   void PrintTotals() {
@@ -121,12 +135,11 @@ class TablePrinter {
   }
 
   void PrintHeaders() {
-    const std::string separator = options_.separator.empty() ? "  " : options_.separator;
     std::string names;
     std::string dots;
     const auto add = [&](const std::string& header) {
-      names += (names.empty() ? "# " : separator) + header;
-      dots += (dots.empty() ? "# " : separator) + std::string(header.size(), '.');
+      names += (names.empty() ? "# " : separator_) + header;
+      dots += (dots.empty() ? "# " : separator_) + std::string(header.size(), '.');
     };
     for (const NumberColumn& column : numbers_) {
       add(fmt::format("{:>{}}", column.header, column.width() * table_.columns().size()));
@@ -138,42 +151,48 @@ class TablePrinter {
     if (options_.separator.empty()) out_.Append(dots + "\n#\n");
   }
 
-  void PrintRow(const LinkedEntries& row) {
+  // Most lines of a large report differ from the one before in their address alone.
+  void PrintRow(ReportRow row) {
+    const HistogramEntry& entry = AnyEntry(row);
+    const bool same_numbers = row.size() == 1 && last_ && last_->children == entry.children &&
+                              last_->self == entry.self && last_->samples == entry.samples;
+    const bool same_label = last_ && last_->label == entry.label && !has_sums_;
+    last_ = &entry;
+    if (!same_numbers) FormatNumbers(row);
+    out_.Append(numbers_text_);
+    for (KeyColumn& column : keys_) {
+      if (!same_label || options_.keys[column.index]->kind == kSymbol) FormatKey(column, entry);
+      out_.Append(separator_);
+      out_.Append(column.text);
+    }
+    out_.Append('\n');
+  }
+
+  void FormatNumbers(ReportRow row) {
     const bool is_aligned = options_.separator.empty();
+    std::string& text = numbers_text_;
+    text.clear();
     for (const NumberColumn& column : numbers_) {
-      if (is_aligned || &column != &numbers_.front()) PrintSeparator();
-      std::string text;
-      for (size_t i = 0; i < row.entries.size(); ++i) {
-        const uint64_t value = row.entries[i] ? row.entries[i]->*column.value : 0;
+      if (is_aligned || !text.empty()) text += separator_;
+      const size_t end = text.size() + column.width() * row.size();
+      for (size_t i = 0; i < row.size(); ++i) {
+        const uint64_t value = row[i] ? row[i]->*column.value : 0;
         const std::string number =
             column.is_percent ? PercentText(table_.Percent(i, value)) : std::to_string(value);
         const size_t used = std::min(number.size(), column.width() - 1);
         text.append(is_aligned ? column.width() - used : 1, ' ').append(number);
       }
-      out_.AppendLeft(text, column.width() * row.entries.size());
+      if (text.size() < end) text.resize(end, ' ');
     }
-    for (const KeyColumn& column : keys_) {
-      PrintSeparator();
-      PrintKey(column, row.any());
-    }
-    out_.Append('\n');
   }
 
-  void PrintSeparator() {
-    out_.Append(options_.separator.empty() ? "  " : std::string_view(options_.separator));
-  }
-
-  void PrintKey(const KeyColumn& column, const HistogramEntry& entry) {
+  void FormatKey(KeyColumn& column, const HistogramEntry& entry) const {
     const SortKey& key = *options_.keys[column.index];
-    std::string text = KeyText(options_.keys, column.index, entry);
+    std::string& text = column.text = KeyText(options_.keys, column.index, entry);
     if (key.kind == kThread) text.insert(0, kTidWidth - std::min(text.find(':'), kTidWidth), ' ');
-    if (!options_.separator.empty())
-      std::replace(text.begin(), text.end(), options_.separator[0], '.');
-    const bool ends_line =
-        column.index + 1 == options_.keys.size() &&
-        (key.kind == kSymbol || key.kind == kSourceLine || key.kind == kTrace ||
-         key.name == "symbol_daddr" || key.name == "locked" || key.name == "blocked");
-    out_.AppendLeft(text, ends_line ? 0 : column.width);
+    if (!options_.separator.empty()) std::replace(text.begin(), text.end(), separator_[0], '.');
+    if (column.index + 1 == options_.keys.size() && !IsPaddedAtTheEnd(key)) return;
+    if (text.size() < column.width) text.resize(column.width, ' ');
   }
 
   const PerfReportOptions& options_;
@@ -181,6 +200,10 @@ class TablePrinter {
   TextSink& out_;
   std::vector<NumberColumn> numbers_;
   std::vector<KeyColumn> keys_;
+  const std::string separator_ = options_.separator.empty() ? "  " : options_.separator;
+  const bool has_sums_ = HasKey(options_.keys, kSummed);
+  const HistogramEntry* last_ = nullptr;
+  std::string numbers_text_;
 };
 
 }  // namespace

@@ -23,10 +23,10 @@ class ScriptPrinter {
   std::string_view FrameText(const Thread& thread, const StackFrame& frame, ScriptFields fields,
                              bool in_stack) {
     const uint32_t variant = fields.bits() << 2 | in_stack << 1 | frame.is_unwound;
-    const TextSpan span =
-        known_frames_.Get(frame.address, machine_.VersionOf(thread, frame.mode), variant,
-                          [&] { return AddFrameText(thread, frame, fields, in_stack); });
-    return {frame_texts_.data() + span.start, span.size};
+    const auto key = AddressKey::Of(frame.address, machine_.VersionOf(thread, frame.mode), variant);
+    const TextSpan* span = known_frames_.Find(key);
+    if (!span) span = &known_frames_.Put(key, AddFrameText(thread, frame, fields, in_stack));
+    return {frame_texts_.data() + span->start, span->size};
   }
 
   bool ShowsStack(ScriptFields fields, const Attr& attr) const {

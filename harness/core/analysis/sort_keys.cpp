@@ -36,26 +36,22 @@ KeyValue PageSize(const KeySource& source) {
   return {size, source.texts.Intern(PageSizeText(size))};
 }
 
-Location DataLocation(const KeySource& source) {
-  const ThreadSample& sampled = source.sampled;
-  return source.machine.Resolve(sampled.thread, sampled.mode, sampled.sample.addr);
-}
-
 KeyValue DataSymbol(const KeySource& source) {
-  Location data = DataLocation(source);
-  if (!data.symbol) data.offset = FileOffset{Raw(data.address)};
-  return {Raw(data.address), source.texts.Intern(SymbolText({data}))};
+  const ThreadSample& sampled = source.sampled;
+  const Location data = source.machine.Resolve(sampled.thread, sampled.mode, sampled.sample.addr);
+  const uint64_t address = Raw(data.address);
+  return {address, source.texts.Intern(data.symbol ? SymbolText({data}) : AddressText(data.mode, address))};
 }
 
 KeyValue DataObject(const KeySource& source) {
-  const Dso* dso = DataLocation(source).dso;
+  const ThreadSample& sampled = source.sampled;
+  const Dso* dso = source.machine.FindObject(sampled.thread, sampled.mode, sampled.sample.addr).dso;
   return {dso == nullptr, source.texts.Intern(dso ? dso->short_name() : "[unknown]")};
 }
 
 KeyValue PhysicalAddress(const KeySource& source) {
   const uint64_t address = source.sampled.sample.phys_addr;
-  const Location place = {.offset = FileOffset{address}, .mode = source.sampled.mode};
-  return {address, source.texts.Intern(SymbolText({place}))};
+  return {address, source.texts.Intern(AddressText(source.sampled.mode, address))};
 }
 
 // An abbreviation stands for the first name that it fits.
@@ -74,7 +70,7 @@ constexpr auto kSortKeys = std::to_array<SortKey>({
     {"local_p_stage_cyc", "Local Pipeline Stage Cycle", kPlain, Number<&Sample::weight3>},
     {"p_stage_cyc", "Pipeline Stage Cycle", kSummed, Number<&Sample::weight3>},
     {"code_page_size", "Code Page Size", kPlain, PageSize<&Sample::code_page_size>},
-    {"symbol_daddr", "Data Symbol", kPlain, DataSymbol, 22},
+    {"symbol_daddr", "Data Symbol", kDataSymbol, DataSymbol, 22},
     {"dso_daddr", "Data Object", kPlain, DataObject},
     {"locked", "Locked", kPlain, MemoryField<&DataSource::lock, MemLockText>},
     {"tlb", "TLB access", kPlain, MemoryField<&DataSource::tlb, MemTlbText>, 22},
@@ -120,17 +116,21 @@ char ModeLetter(CpuMode mode) {
 std::string SymbolText(const CodeFrame& frame) {
   const Location& location = frame.location;
   std::string text = {'[', ModeLetter(location.mode), ']', ' '};
-  if (!location.symbol) {
-    // printf's "%#x" gives zero no prefix.
-    if (location.offset != FileOffset{}) text += "0x";
-    AppendHex(text, Raw(location.offset), 16, '0');
-    return text;
-  }
   text += frame.function();
   if (location.symbol->kind == Symbol::Kind::kObject) {
     text += fmt::format("+{:#x}", location.offset - location.symbol->start);
   }
   if (frame.is_inlined()) text += " (inlined)";
+  return text;
+}
+
+std::string AddressText(CpuMode mode, uint64_t address) {
+  std::string text;
+  text.reserve(kAddressTextSize);
+  text += {'[', ModeLetter(mode), ']', ' '};
+  // printf's "%#x" gives zero no prefix.
+  if (address != 0) text += "0x";
+  AppendHex(text, address, 16, '0');
   return text;
 }
 

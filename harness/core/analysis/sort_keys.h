@@ -42,6 +42,7 @@ struct SortKey {
     kThread,
     kCpu,
     kTrace,
+    kDataSymbol,
     kPlain,
     kSummed,  // Shown as its value times the number of samples.
   };
@@ -62,8 +63,11 @@ bool HasKey(const SortKeys& keys, SortKey::Kind kind);
 // The "k" of "[k] schedule".
 char ModeLetter(CpuMode mode);
 
-// "[.] main", or "[.] 0x00000000000012ab" without a symbol.
+// "[.] main". The frame has a symbol.
 std::string SymbolText(const CodeFrame& frame);
+// "[.] 0x00000000000012ab".
+std::string AddressText(CpuMode mode, uint64_t address);
+inline constexpr size_t kAddressTextSize = 22;
 
 // "4K", or "N/A" for zero.
 std::string PageSizeText(uint64_t size);

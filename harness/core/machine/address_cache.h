@@ -10,24 +10,33 @@
 
 namespace perfrig {
 
+struct AddressKey {
+  // A variant is any number below UINT32_MAX that the value also depends on.
+  static AddressKey Of(Address address, MapsVersion version, uint32_t variant) {
+    return {address, uint64_t{variant + 1} << 32 | Raw(version)};
+  }
+  bool operator==(const AddressKey&) const = default;
+
+  Address address;
+  uint64_t owner;  // Zero only in an empty slot.
+};
+
 // A newcomer evicts whatever has its slot, so entries for maps that are gone cost nothing.
 template <typename Value>
 requires std::is_trivially_copyable_v<Value>
 class AddressCache {
  public:
-  // The value for this address, version and `variant`, from `compute()` if it is not here.
-  // A variant is any number below UINT32_MAX that the value also depends on.
-  Value Get(Address address, MapsVersion version, uint32_t variant, const auto& compute) {
-    const uint64_t owner = uint64_t{variant + 1} << 32 | Raw(version);
-    Slot& slot = slots_[(Raw(address) + owner * kSpread) * kSpread >> (64 - kSlotBits)];
-    if (slot.address != address || slot.owner != owner) [[unlikely]] {
-      const Value value = compute();
-      slot = {address, owner, value};
-    }
-    return slot.value;
+  // Null if it is not here.
+  const Value* Find(AddressKey key) const {
+    const Slot& slot = SlotOf(key);
+    return slot.key == key ? &slot.value : nullptr;
   }
+  const Value& Put(AddressKey key, const Value& value) {
+    return (SlotOf(key) = {key, value}).value;
+  }
+  // Starts to load what Find() will read.
+  void Prefetch(AddressKey key) const { __builtin_prefetch(&SlotOf(key)); }
 
-  // May be called from `compute`.
   void Clear() { std::fill_n(slots_.get(), size_t{1} << kSlotBits, Slot{}); }
 
  private:
@@ -35,11 +44,14 @@ class AddressCache {
   static constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
 
   struct Slot {
-    Address address;
-    uint64_t owner;  // Zero if it is empty.
+    AddressKey key;
     Value value;
   };
   using Slots = std::unique_ptr<Slot[], decltype(&std::free)>;
+
+  Slot& SlotOf(AddressKey key) const {
+    return slots_[(Raw(key.address) + key.owner * kSpread) * kSpread >> (64 - kSlotBits)];
+  }
 
   // From calloc, so that a small recording touches only the pages that it uses.
   static Slots NewSlots() {

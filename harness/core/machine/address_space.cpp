@@ -4,9 +4,11 @@
 
 namespace perfrig {
 
-const Map* AddressSpace::Find(Address address) const {
-  const Map* map = maps_->Find(address);
-  return map || !before_exec_ ? map : before_exec_->Find(address);
+Map AddressSpace::Find(Address address) const {
+  if (const Map* map = maps_->Find(address)) return *map;
+  // Newer maps may hide the rest of an old one.
+  const Map* old = before_exec_ ? before_exec_->Find(address) : nullptr;
+  return old ? Map{address, address + 1, old->OffsetOf(address), old->dso} : Map();
 }
 
 void AddressSpace::Insert(const Map& map, MapsVersion new_version) {

@@ -16,7 +16,8 @@ class AddressSpace {
  public:
   MapsVersion version() const { return version_; }
   const MapSet& maps() const { return *maps_; }
-  const Map* Find(Address address) const;
+  // A map that is right for all of its addresses. It has no object if the address is not mapped.
+  Map Find(Address address) const;
 
   void Insert(const Map& map, MapsVersion new_version);
   // The old program's maps still answer for addresses that the new one does not map: samples taken

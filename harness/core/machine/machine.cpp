@@ -70,12 +70,10 @@ void Machine::AddMap(Misc misc, const Mmap2Record& record) {
   }
 }
 
-Location Machine::FindObject(const Thread& thread, CpuMode mode, Address address) {
-  const Map* map = nullptr;
-  if (mode == CpuMode::kUser) map = thread.space->Find(address);
-  if (mode == CpuMode::kKernel) map = kernel_.maps().Find(address);
-  if (!map) return {.address = address, .offset = FileOffset{Raw(address)}, .mode = mode};
-  return {.address = address, .offset = map->OffsetOf(address), .dso = map->dso, .mode = mode};
+Map Machine::FindMap(const Thread& thread, CpuMode mode, Address address) {
+  if (mode == CpuMode::kUser) return thread.space->Find(address);
+  const Map* map = mode == CpuMode::kKernel ? kernel_.maps().Find(address) : nullptr;
+  return map ? *map : Map();
 }
 
 Location Machine::Resolve(const Thread& thread, CpuMode mode, Address address) {

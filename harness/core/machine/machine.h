@@ -38,12 +38,28 @@ class Machine {
   }
 
   // Leaves the symbol out, and so reads no binary. Guests and hypervisors have no maps.
-  Location FindObject(const Thread& thread, CpuMode mode, Address address);
+  Location FindObject(const Thread& thread, CpuMode mode, Address address) {
+    const MapsVersion version = VersionOf(thread, mode);
+    RecentMap& recent = recent_maps_[Raw(version) % recent_maps_.size()];
+    const Map& map = recent.map;
+    if (recent.version != version || address - map.start >= map.end - map.start) {
+      const Map found = FindMap(thread, mode, address);
+      if (!found.dso) return {.address = address, .offset = FileOffset{Raw(address)}, .mode = mode};
+      recent = {version, found};
+    }
+    return {.address = address, .offset = map.OffsetOf(address), .dso = map.dso, .mode = mode};
+  }
   Location Resolve(const Thread& thread, CpuMode mode, Address address);
   // For a data or branch address, which may be on the other side of the kernel's boundary.
   Location ResolveEitherSide(const Thread& thread, CpuMode mode, Address address);
 
  private:
+  struct RecentMap {
+    MapsVersion version{};
+    Map map;
+  };
+
+  Map FindMap(const Thread& thread, CpuMode mode, Address address);
   void AddMap(Misc misc, const Mmap2Record& record);
   MapsVersion NewVersion() { return MapsVersion{++last_version_}; }
 
@@ -53,6 +69,7 @@ class Machine {
   ThreadTable threads_;
   uint32_t last_version_ = 8;  // The lower ones belong to the modes that have no maps.
   MapsVersion kernel_version_ = NewVersion();
+  std::array<RecentMap, 256> recent_maps_;
 };
 
 }  // namespace perfrig

@@ -80,6 +80,8 @@ class Frame {
         stack_start_(stack_pointer().value_or(0)) {}
 
   Value program_counter() const { return registers_[convention_.program_counter]; }
+  // Whether the return address was looked for beyond the end of the copy.
+  bool ran_out() const { return ran_out_; }
   Value stack_pointer() const { return registers_[convention_.stack_pointer]; }
 
   void StepByRule(const FrameRule& rule) {
@@ -91,6 +93,8 @@ class Frame {
     registers_ = caller;
     registers_[convention_.stack_pointer] = frame_address;
     ReturnTo(rule.is_outermost ? std::nullopt : Register(rule.return_register));
+    ran_out_ = !rule.is_outermost && !program_counter() &&
+               frame_address.value_or(0) > stack_start_ + stack_.size();
   }
 
   void StepByFramePointer() {
@@ -164,6 +168,7 @@ class Frame {
   RegisterFile registers_;
   Bytes stack_;
   uint64_t stack_start_;
+  bool ran_out_ = false;
 };
 
 }  // namespace
@@ -189,6 +194,7 @@ std::vector<Address> Unwinder::Unwind(const Sample& sample, uint64_t mask,
     // Nothing called the trampoline that a signal handler returns to.
     if (!is_return_address) addresses.back() = Address{*before.first};
   }
+  if (frame.ran_out() && addresses.size() < most_frames) addresses.push_back(kStackCutShort);
   return addresses;
 }
 

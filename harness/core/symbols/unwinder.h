@@ -15,6 +15,9 @@ struct CodeRule {
 };
 using RuleFinder = std::function<CodeRule(Address)>;
 
+// Ends a stack that goes on beyond the part that was copied. perf prints the same.
+inline constexpr Address kStackCutShort{UINT64_MAX};
+
 class Unwinder {
  public:
   Unwinder(InstructionSet instruction_set, RuleFinder find_rule)

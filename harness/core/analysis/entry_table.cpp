@@ -39,21 +39,21 @@ const std::string* EntryTable::NameOf(const Dso& dso) {
   return dso_names_[number];
 }
 
-EntryTable::Lookup EntryTable::Prepare(const SampleKey& key, const CodeFrame& frame,
-                                       FileOffset address) {
+EntryTable::LabelSlot EntryTable::FindLabel(const SampleKey& key, const CodeFrame& frame) {
   const Location& at = frame.location;
   FrameIdentity identity = {.sample_key = &key, .has_symbol = by_symbol_ && at.symbol};
   if (identity.has_symbol) {
     identity.place = Raw(at.symbol->start);
     if (frame.is_inlined()) identity.inlined = texts_.Intern(frame.scope->function);
+  } else if (by_symbol_) {
+    identity.place = Raw(at.mode);
   }
   if (at.dso && (by_dso_ || identity.has_symbol)) identity.object = NameOf(*at.dso);
   if (by_source_line_) identity.source_line = texts_.Intern(SourceLineKey(frame));
-  return FindLabel(identity, frame, address);
+  return FindLabel(identity, frame);
 }
 
-EntryTable::Lookup EntryTable::FindLabel(const FrameIdentity& identity, const CodeFrame& frame,
-                                         FileOffset address) {
+EntryTable::LabelSlot EntryTable::FindLabel(const FrameIdentity& identity, const CodeFrame& frame) {
   const bool has_addresses = by_symbol_ && !identity.has_symbol;
   const auto [found, is_new] = label_slots_.try_emplace(identity);
   LabelSlot& slot = found->second;
@@ -63,16 +63,14 @@ EntryTable::Lookup EntryTable::FindLabel(const FrameIdentity& identity, const Co
         {{identity.sample_key, identity.source_line, frame, has_addresses}, identity});
     if (!has_addresses) slot.only_entry = AddEntry(slot.label, {});
   }
-  const Lookup lookup = {address, slot.label, slot.only_entry};
-  if (has_addresses) by_address_.prefetch(lookup);
-  return lookup;
+  return slot;
 }
 
-uint32_t EntryTable::Find(const Lookup& lookup) {
-  if (lookup.entry != kNoEntry) return lookup.entry;
-  const auto [found, is_new] = by_address_.insert(lookup);
-  if (is_new) found->entry = AddEntry(lookup.label, lookup.address);
-  return found->entry;
+uint32_t EntryTable::FindAddress(uint32_t label, FileOffset address) {
+  const auto add = [&](const auto& construct) {
+    construct(AddressSlot{address, label, AddEntry(label, address)});
+  };
+  return by_address_.lazy_emplace(AddressSlot{address, label}, add)->entry;
 }
 
 uint32_t EntryTable::AddEntry(uint32_t label, FileOffset address) {
@@ -93,7 +91,10 @@ void EntryTable::Collapse(std::span<const SampleKey* const> first_equal) {
       if (!is_superseded(*from.label)) continue;
       FrameIdentity identity = static_cast<const Label*>(from.label)->identity;
       identity.sample_key = first_equal[identity.sample_key->number];
-      HistogramEntry& into = entries_[Find(FindLabel(identity, from.label->frame, from.address))];
+      const LabelSlot slot = FindLabel(identity, from.label->frame);
+      const uint32_t target =
+          slot.only_entry != kNoEntry ? slot.only_entry : FindAddress(slot.label, from.address);
+      HistogramEntry& into = entries_[target];
       into.self += from.self;
       into.children += from.children;
       into.samples += from.samples;
@@ -111,7 +112,11 @@ void EntryTable::RankLabels() {
   for (Label& label : labels_) sorted.push_back(&label);
   std::sort(sorted.begin(), sorted.end(),
             [&](const Label* a, const Label* b) { return CompareLabels(keys_, *a, *b) < 0; });
-  for (uint32_t rank = 0; rank < sorted.size(); ++rank) sorted[rank]->rank = rank;
+  for (size_t i = 1; i < sorted.size(); ++i) {
+    // The labels of the kernel's and of users' unknown addresses share a rank.
+    const bool is_equal = sorted[i]->has_addresses && CompareLabels(keys_, *sorted[i - 1], *sorted[i]) == 0;
+    sorted[i]->rank = is_equal ? sorted[i - 1]->rank : i;
+  }
 }
 
 void EntryTable::Sort(std::optional<bool> deepest_first) {

@@ -29,19 +29,21 @@ struct FrameIdentity {
 
 class EntryTable {
  public:
-  // What Find() needs. Finding is in two steps so that many lookups can wait for memory at once.
-  struct Lookup {
-    FileOffset address{};
+  static constexpr uint32_t kNoEntry = UINT32_MAX;
+
+  struct LabelSlot {
     uint32_t label = 0;
-    mutable uint32_t entry = 0;
+    uint32_t only_entry = kNoEntry;  // Unless it has addresses.
   };
 
   explicit EntryTable(const SortKeys& keys);
 
-  // `address` is what the entry shows if the frame has no symbol.
-  Lookup Prepare(const SampleKey& key, const CodeFrame& frame, FileOffset address);
-  // The entry's number. It is added if it is new.
-  uint32_t Find(const Lookup& lookup);
+  // Labels and entries are added as they are first asked for.
+  LabelSlot FindLabel(const SampleKey& key, const CodeFrame& frame);
+  // The number of the entry for one address of a label that has addresses.
+  uint32_t FindAddress(uint32_t label, FileOffset address);
+  // Starts to load what FindAddress() will read.
+  void Prefetch(uint32_t label, FileOffset address) const { by_address_.prefetch(AddressSlot{address, label}); }
   // Only until Collapse().
   HistogramEntry& operator[](uint32_t number) { return entries_[number]; }
 
@@ -51,31 +53,29 @@ class EntryTable {
   void Sort(std::optional<bool> deepest_first);
 
   std::span<const HistogramEntry> entries() const { return entries_; }
-  // By the number that Find() gave: the place among entries() of it, or of what it was merged into.
+  // By the number that an entry was found under: the place among entries() of it, or of what it was merged into.
   std::vector<uint32_t> Places() const;
 
  private:
-  static constexpr uint32_t kNoEntry = UINT32_MAX;
-
   struct Label : EntryLabel {
     FrameIdentity identity;
     uint32_t rank = 0;
   };
-  struct LookupHash {
-    size_t operator()(const Lookup& key) const { return HashWords(Raw(key.address), key.label); }
-  };
-  struct LookupEqual {
-    bool operator()(const Lookup& a, const Lookup& b) const {
-      return a.address == b.address && a.label == b.label;
+  struct AddressSlot {
+    struct Hash {
+      size_t operator()(const AddressSlot& slot) const { return HashWords(Raw(slot.address), slot.label); }
+    };
+    bool operator==(const AddressSlot& other) const {
+      return address == other.address && label == other.label;
     }
-  };
-  struct LabelSlot {
+
+    FileOffset address{};
     uint32_t label = 0;
-    uint32_t only_entry = kNoEntry;  // If it has no addresses.
+    uint32_t entry = 0;
   };
 
   const std::string* NameOf(const Dso& dso);
-  Lookup FindLabel(const FrameIdentity& identity, const CodeFrame& frame, FileOffset address);
+  LabelSlot FindLabel(const FrameIdentity& identity, const CodeFrame& frame);
   uint32_t AddEntry(uint32_t label, FileOffset address);
   void RankLabels();
 
@@ -87,7 +87,7 @@ class EntryTable {
   std::vector<const std::string*> dso_names_;
   std::deque<Label> labels_;
   absl::flat_hash_map<FrameIdentity, LabelSlot, FrameIdentity::Hash> label_slots_;
-  absl::flat_hash_set<Lookup, LookupHash, LookupEqual, HugePageAllocator<Lookup>> by_address_;
+  absl::flat_hash_set<AddressSlot, AddressSlot::Hash, std::equal_to<>, HugePageAllocator<AddressSlot>> by_address_;
   std::vector<HistogramEntry, HugePageAllocator<HistogramEntry>> entries_;
   std::vector<std::pair<uint32_t, uint32_t>> merges_;  // From and into, by number.
 };

@@ -7,6 +7,7 @@ namespace perfrig {
 namespace {
 
 constexpr size_t kFramesPerBatch = 8192;
+constexpr size_t kMostFramesAside = size_t{1} << 18;
 
 }  // namespace
 
@@ -17,7 +18,7 @@ class Histogram::Impl {
       : machine_(machine), options_(std::move(options)), worker_(worker) {}
   ~Impl() { WaitForWorker(); }
 
-  void Add(const ThreadSample& sampled, std::string_view trace) {
+  [[gnu::flatten]] void Add(const ThreadSample& sampled, std::string_view trace) {
     using Role = SampleBatch::Role;
     const Sample& sample = sampled.sample;
     // Unwinding reads the objects too.
@@ -28,7 +29,7 @@ class Histogram::Impl {
     if (!options_.filter.Selects(machine_, sampled)) return;
     selected_ += weight;
 
-    const size_t first_frame = batch_->frames.size();
+    const size_t first_frame = batch_.frames.size();
     AddFrame(sampled.thread, sampled.mode, sample.ip, Role::kSampled);
     if (needs_stacks_ && sampled.attr.sample_type.Has(SampleField::kCallchain)) {
       for (const StackFrame& frame : walker_.Walk(sampled)) {
@@ -36,15 +37,18 @@ class Histogram::Impl {
                  frame.is_unwound && options_.stacks.inlines ? Role::kCallerWithInlines : Role::kCaller);
       }
     }
-    batch_->samples.push_back({&sample_keys_.Find(sampled, trace), weight.period,
-                               static_cast<uint32_t>(batch_->frames.size() - first_frame)});
-    if (batch_->frames.size() >= kFramesPerBatch) HandOver();
+    batch_.samples.push_back({&sample_keys_.Find(sampled, trace), weight.period,
+                               static_cast<uint32_t>(batch_.frames.size() - first_frame)});
+    if (awaits_kernel_) [[unlikely]] PutAsideIfInKernel();
+    if (batch_.frames.size() >= kFramesPerBatch) HandOver();
   }
 
   // With every sample so far counted.
   SampleCounter& Counted() {
     WaitForWorker();
-    counter_.Count(*batch_);
+    if (!in_kernel_.samples.empty()) machine_.kernel().LoadSymbols();
+    counter_.Count(batch_);
+    counter_.Count(in_kernel_);
     return counter_;
   }
 
@@ -53,13 +57,34 @@ class Histogram::Impl {
 
   void AddFrame(const Thread& thread, CpuMode mode, Address address, SampleBatch::Role role) {
     const Location at = machine_.FindObject(thread, mode, address);
-    batch_->frames.emplace_back() = {address, at.offset, at.dso, machine_.VersionOf(thread, mode), mode, role};
+    const uint32_t object = at.dso ? at.dso->identity().number : UINT32_MAX - Raw(mode);
+    batch_.frames.emplace_back() = {address, at.offset, at.dso, object, mode, role};
   }
 
-  void HandOver() {
-    if (!worker_) return counter_.Count(*batch_);
-    worker_->Submit([this, batch = batch_] { counter_.Count(*batch); });
-    if (++batch_ == batches_.end()) batch_ = batches_.begin();
+  // The running kernel takes as long to list its symbols as a million samples take to count. So the
+  // samples that need them wait, while the others go on.
+  [[gnu::noinline]] void PutAsideIfInKernel() {
+    const auto first = batch_.frames.end() - batch_.samples.back().frame_count;
+    const auto is_kernel = [](const SampleBatch::Frame& f) { return f.mode == CpuMode::kKernel; };
+    if (std::none_of(first, batch_.frames.end(), is_kernel)) return;
+    if (!worker_ || in_kernel_.frames.size() >= kMostFramesAside) machine_.kernel().LoadSymbols();
+    awaits_kernel_ = !machine_.kernel().TryLoadSymbols();
+    if (!awaits_kernel_) {
+      if (worker_) worker_->Submit([this] { counter_.Count(in_kernel_); in_kernel_ = {}; });
+      return;
+    }
+    in_kernel_.frames.insert(in_kernel_.frames.end(), first, batch_.frames.end());
+    in_kernel_.samples.push_back(batch_.samples.back());
+    batch_.frames.erase(first, batch_.frames.end());
+    batch_.samples.pop_back();
+  }
+
+  [[gnu::noinline]] void HandOver() {
+    if (!worker_) return counter_.Count(batch_);
+    // One large copy is much quicker than many small writes to memory that the other core has read.
+    SampleBatch& sent = sent_[batches_sent_++ % sent_.size()] = batch_;
+    worker_->Submit([this, &sent] { counter_.Count(sent); });
+    batch_.Clear();
   }
 
   void WaitForWorker() {
@@ -74,10 +99,13 @@ class Histogram::Impl {
       !options_.filter.symbols.empty() || HasKey(options_.keys, SortKey::Kind::kDataSymbol);
   StackWalker walker_{machine_, options_.stacks.max_stack};
   SampleKeyTable sample_keys_{machine_, options_.keys};
-  std::array<SampleBatch, Worker::kMostJobs + 1> batches_;
+  std::array<SampleBatch, Worker::kMostJobs + 1> sent_;
   // Each thread has its own cache lines.
   alignas(64) SampleCounter counter_{options_};
-  alignas(64) SampleBatch* batch_ = batches_.begin();
+  alignas(64) SampleBatch batch_;
+  SampleBatch in_kernel_;
+  bool awaits_kernel_ = counter_.needs_symbols();
+  size_t batches_sent_ = 0;
   CallWeight total_;
   CallWeight selected_;
 };

@@ -8,10 +8,6 @@ using Role = SampleBatch::Role;
 // Enough to hide the wait for memory, and few enough that what was asked for stays in the cache.
 constexpr size_t kSamplesAtOnce = 64;
 
-AddressKey KeyOf(const SampleKey& key, const SampleBatch::Frame& frame) {
-  return AddressKey::Of(frame.address, frame.version, key.number << 2 | Raw(frame.role));
-}
-
 }  // namespace
 
 SampleCounter::SampleCounter(const HistogramOptions& options)
@@ -33,8 +29,7 @@ void SampleCounter::Count(SampleBatch& batch) {
       steps = steps.subspan(sample.frame_count);
     }
   }
-  batch.samples.clear();
-  batch.frames.clear();
+  batch.Clear();
 }
 
 CodeFrame SampleCounter::Resolve(const Frame& frame) const {
@@ -42,50 +37,65 @@ CodeFrame SampleCounter::Resolve(const Frame& frame) const {
   return {{frame.address, frame.offset, frame.dso, symbol, frame.mode}};
 }
 
-void SampleCounter::AddStep(const SampleKey& key, const Frame& frame, const CodeFrame& code,
-                            AddressKey cached_as) {
+// All addresses outside any map are alike. Without children, a caller has no label.
+AddressKey SampleCounter::KeyOf(const SampleKey& key, const Frame& frame) const {
+  const bool is_counted = options_.children || frame.role == Role::kSampled;
+  return AddressKey::Of(frame.dso ? frame.offset : FileOffset{}, frame.object,
+                        is_counted ? key.number + 1 : 0);
+}
+
+SampleCounter::Known SampleCounter::Learn(const SampleKey& key, const Frame& frame,
+                                          const CodeFrame& code) {
+  Known known = {.slot = {.only_entry = 0}, .has_symbol = code.location.symbol != nullptr};
+  if (options_.children || frame.role == Role::kSampled) known.slot = entries_.FindLabel(key, code);
+  if (options_.call_graphs && known.has_symbol) known.call_frame = stacks_.FindFrame(code);
+  return known;
+}
+
+[[gnu::always_inline]] inline void SampleCounter::AddStep(const Frame& frame, const Known& known) {
   const bool is_sampled = frame.role == Role::kSampled;
-  Miss miss = {.key = cached_as, .step = static_cast<uint32_t>(steps_.size())};
-  if (is_sampled || options_.children) {
-    // Without a symbol, perf shows a sample by its offset but a caller by its address.
-    miss.lookup = entries_.Prepare(key, code, is_sampled ? frame.offset : FileOffset{Raw(frame.address)});
+  StackStep step = {known.slot.only_entry, known.call_frame};
+  if (options_.call_graphs && !known.has_symbol && !is_sampled) {
+    step.call_frame = stacks_.FindFrame({{frame.address, frame.offset, frame.dso, nullptr, frame.mode}});
   }
-  misses_.push_back(miss);
-  steps_.push_back({.call_frame = !is_sampled && options_.call_graphs ? stacks_.FindFrame(code) : 0});
+  if (step.entry == EntryTable::kNoEntry) {
+    // Without a symbol, perf shows a sample by its offset but a caller by its address.
+    const FileOffset address = is_sampled ? frame.offset : FileOffset{Raw(frame.address)};
+    entries_.Prefetch(known.slot.label, address);
+    pending_.emplace_back() = {address, known.slot.label, static_cast<uint32_t>(steps_.size())};
+  } else {
+    __builtin_prefetch(&entries_[step.entry]);
+  }
+  steps_.emplace_back() = step;
 }
 
 // Fills steps_, and makes each sample's frame count that of its steps.
 void SampleCounter::FindSteps(std::span<SampleBatch::Item> samples, const Frame*& frames) {
   const Frame* ahead = frames;
   for (const SampleBatch::Item& sample : samples) {
-    for (uint32_t i = 0; i < sample.frame_count; ++i) {
-      known_steps_.Prefetch(KeyOf(*sample.key, *ahead++));
-    }
+    for (uint32_t i = 0; i < sample.frame_count; ++i) known_.Prefetch(KeyOf(*sample.key, *ahead++));
   }
   steps_.clear();
-  misses_.clear();
+  pending_.clear();
   for (SampleBatch::Item& sample : samples) {
     const SampleKey& key = *sample.key;
     const size_t first_step = steps_.size();
-    for (const Frame* end = frames + sample.frame_count; frames != end; ++frames) {
-      const Frame& frame = *frames;
-      if (const StackStep* known = known_steps_.Find(KeyOf(key, frame))) {
-        steps_.push_back(*known);
-        __builtin_prefetch(&entries_[known->entry]);
-      } else if (frame.role == Role::kCallerWithInlines) {
+    for (const Frame& frame : std::span(frames, sample.frame_count)) {
+      if (frame.role == Role::kCallerWithInlines) [[unlikely]] {
         ForEachInlined(Resolve(frame).location,
-                       [&](const CodeFrame& code) { AddStep(key, frame, code, {}); });
-      } else {
-        AddStep(key, frame, Resolve(frame), KeyOf(key, frame));
+                       [&](const CodeFrame& code) { AddStep(frame, Learn(key, frame, code)); });
+        continue;
       }
+      const AddressKey place = KeyOf(key, frame);
+      const Known* known = known_.Find(place);
+      AddStep(frame, known ? *known : known_.Put(place, Learn(key, frame, Resolve(frame))));
     }
-    sample.frame_count = steps_.size() - first_step;
+    frames += std::exchange(sample.frame_count, steps_.size() - first_step);
   }
-  for (const Miss& miss : misses_) {
-    StackStep& step = steps_[miss.step];
-    step.entry = entries_.Find(miss.lookup);
-    __builtin_prefetch(&entries_[step.entry]);
-    known_steps_.Put(miss.key, step);
+  for (const Pending& pending : pending_) {
+    const uint32_t entry = entries_.FindAddress(pending.label, pending.address);
+    __builtin_prefetch(&entries_[entry]);
+    steps_[pending.step].entry = entry;
   }
 }
 

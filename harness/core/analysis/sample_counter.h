@@ -15,7 +15,7 @@ struct alignas(64) SampleBatch {
     Address address;
     FileOffset offset;
     Dso* dso;
-    MapsVersion version;
+    uint32_t object;  // The number of `dso`, or without one, a number for the mode.
     CpuMode mode;
     Role role;
   };
@@ -24,6 +24,11 @@ struct alignas(64) SampleBatch {
     uint64_t period;
     uint32_t frame_count;
   };
+
+  void Clear() {
+    samples.clear();
+    frames.clear();
+  }
 
   std::vector<Item> samples;
   // For each sample: where it was taken, then its stack, innermost first.
@@ -37,20 +42,30 @@ class SampleCounter {
   // Leaves the batch empty.
   void Count(SampleBatch& batch);
 
+  bool needs_symbols() const { return needs_symbols_; }
   EntryTable& entries() { return entries_; }
   const StackTable& stacks() const { return stacks_; }
 
  private:
   using Frame = SampleBatch::Frame;
 
-  struct Miss {
-    AddressKey key;
-    EntryTable::Lookup lookup;
+  // What holds for a place in an object, wherever that is mapped.
+  struct Known {
+    EntryTable::LabelSlot slot;
+    uint32_t call_frame;  // Only for a place that has a symbol.
+    bool has_symbol;
+  };
+  // A step whose entry is yet to be found.
+  struct Pending {
+    FileOffset address;
+    uint32_t label;
     uint32_t step;
   };
 
+  AddressKey KeyOf(const SampleKey& key, const Frame& frame) const;
   CodeFrame Resolve(const Frame& frame) const;
-  void AddStep(const SampleKey& key, const Frame& frame, const CodeFrame& code, AddressKey cached_as);
+  Known Learn(const SampleKey& key, const Frame& frame, const CodeFrame& code);
+  void AddStep(const Frame& frame, const Known& known);
   void FindSteps(std::span<SampleBatch::Item> samples, const Frame*& frames);
   void CountSample(std::span<StackStep> steps, uint64_t period);
 
@@ -58,9 +73,9 @@ class SampleCounter {
   const bool needs_symbols_;
   EntryTable entries_;
   StackTable stacks_;
-  AddressCache<StackStep> known_steps_;
+  AddressCache<Known> known_;
   std::vector<StackStep> steps_;
-  std::vector<Miss> misses_;
+  std::vector<Pending> pending_;
   uint64_t samples_counted_ = 0;
 };
 

@@ -63,7 +63,7 @@ bool SampleFilter::MatchesSelection(Machine& machine, const ThreadSample& sample
     return false;
   }
   if (symbols.empty()) return true;
-  const Symbol* symbol = code.dso->FindSymbol(code.offset);
+  const Symbol* symbol = machine.Resolve(thread, sampled.mode, sampled.sample.ip).symbol;
   return symbol && symbols.contains(symbol->name);
 }
 

@@ -5,9 +5,22 @@ namespace perfrig {
 SampleKeyTable::SampleKeyTable(Machine& machine, const SortKeys& keys)
     : machine_(machine), keys_(keys) {
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (keys[i]->value_of) levels_.push_back(i);
+    if (!keys[i]->value_of) continue;
+    levels_.push_back(i);
+    depends_on_thread_alone_ &= keys[i]->kind == SortKey::Kind::kComm || keys[i]->kind == SortKey::Kind::kThread;
   }
   nodes_.push_back({.values = std::vector<KeyValue>(keys.size())});
+}
+
+const SampleKey& SampleKeyTable::Lookup(const ThreadSample& sampled, std::string_view trace) {
+  SampleKey* key = &nodes_.front();
+  for (const size_t level : levels_) {
+    const KeyValue value = keys_[level]->value_of({sampled, machine_, texts_, trace});
+    const auto found = edges_.find(Edge{key, value});
+    key = found != edges_.end() ? found->second : AddChild(*key, level, value);
+  }
+  if (!key->thread) key->thread = &sampled.thread;
+  return *key;
 }
 
 SampleKey* SampleKeyTable::AddChild(const SampleKey& parent, size_t level, const KeyValue& value) {

@@ -22,14 +22,12 @@ class SampleKeyTable {
 
   // It lasts as long as the table.
   const SampleKey& Find(const ThreadSample& sampled, std::string_view trace) {
-    SampleKey* key = &nodes_.front();
-    for (const size_t level : levels_) {
-      const KeyValue value = keys_[level]->value_of({sampled, machine_, texts_, trace});
-      const auto found = edges_.find(Edge{key, value});
-      key = found != edges_.end() ? found->second : AddChild(*key, level, value);
+    const Thread& thread = sampled.thread;
+    Recent& recent = recent_[static_cast<uint32_t>(thread.tid) % recent_.size()];
+    if (!depends_on_thread_alone_ || recent.tid != thread.tid || recent.name != thread.name) {
+      recent = {thread.tid, thread.name, &Lookup(sampled, trace)};
     }
-    if (!key->thread) key->thread = &sampled.thread;
-    return *key;
+    return *recent.key;
   }
 
   // By SampleKey::number: the first key whose values read the same now.
@@ -49,11 +47,20 @@ class SampleKeyTable {
     }
   };
 
+  struct Recent {
+    Tid tid{};
+    const std::string* name = nullptr;
+    const SampleKey* key = nullptr;
+  };
+
+  const SampleKey& Lookup(const ThreadSample& sampled, std::string_view trace);
   SampleKey* AddChild(const SampleKey& parent, size_t level, const KeyValue& value);
 
   Machine& machine_;
   const SortKeys& keys_;
   std::vector<size_t> levels_;
+  bool depends_on_thread_alone_ = true;
+  std::array<Recent, 256> recent_;
   TextPool texts_;
   std::deque<SampleKey> nodes_;
   absl::flat_hash_map<Edge, SampleKey*, EdgeHash> edges_;

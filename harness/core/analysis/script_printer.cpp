@@ -32,7 +32,7 @@ ScriptPrinter::TextSpan ScriptPrinter::AddFrameText(const Thread& thread, const 
   const auto format = [&](const CodeFrame& f) { FormatFrame(f, fields, in_stack, frame_texts_); };
   if (frame.is_unwound && options_.stacks.inlines) {
     ForEachInlined(machine_.Resolve(thread, frame.mode, frame.address), format);
-  } else if (fields.Has(ScriptField::kSymbol)) {
+  } else if (fields.Has(ScriptField::kSymbol | ScriptField::kSourceLine)) {
     format({machine_.Resolve(thread, frame.mode, frame.address)});
   } else {
     format({machine_.FindObject(thread, frame.mode, frame.address)});

@@ -10,14 +10,18 @@
 
 namespace perfrig {
 
+// A variant is any number below UINT32_MAX that the value also depends on.
 struct AddressKey {
-  // A variant is any number below UINT32_MAX that the value also depends on.
   static AddressKey Of(Address address, MapsVersion version, uint32_t variant) {
-    return {address, uint64_t{variant + 1} << 32 | Raw(version)};
+    return {Raw(address), uint64_t{variant + 1} << 32 | Raw(version)};
+  }
+  // Holds in every process that maps the object.
+  static AddressKey Of(FileOffset offset, uint32_t object, uint32_t variant) {
+    return {Raw(offset), uint64_t{variant + 1} << 32 | object};
   }
   bool operator==(const AddressKey&) const = default;
 
-  Address address;
+  uint64_t position;
   uint64_t owner;  // Zero only in an empty slot.
 };
 
@@ -50,7 +54,7 @@ class AddressCache {
   using Slots = std::unique_ptr<Slot[], decltype(&std::free)>;
 
   Slot& SlotOf(AddressKey key) const {
-    return slots_[(Raw(key.address) + key.owner * kSpread) * kSpread >> (64 - kSlotBits)];
+    return slots_[(key.position + key.owner * kSpread) * kSpread >> (64 - kSlotBits)];
   }
 
   // From calloc, so that a small recording touches only the pages that it uses.

@@ -64,30 +64,52 @@ void KernelSpace::Apply(const KsymbolRecord& record) {
 }
 
 void KernelSpace::FillGaps(Address start, Address end) {
-  if (!image_) return;
   for (const auto& [from, to] : extents_) {
     const Address first = std::max(start, from);
-    maps_.MergeIn({first, std::min(end, to), FileOffset{Raw(first)}, image_});
+    maps_.MergeIn({first, std::min(end, to), FileOffset{Raw(first)}, &Image()});
   }
 }
 
-void KernelSpace::Load() {
-  KernelSymbols loaded = LoadKernelSymbols(dsos_.search(), recorded_);
+Dso& KernelSpace::Image() {
+  if (image_) return *image_;
   const bool named_vmlinux = image_name_.find("vmlinux") != std::string::npos;
   image_ = &dsos_.Add({.name = image_name_,
                        .short_name = named_vmlinux ? "[kernel.vmlinux]" : image_name_,
                        .kind = DsoKind::kNoFile});
+  return *image_;
+}
+
+const Map* KernelSpace::Find(Address address) {
+  const Map* map = maps_.Find(address);
+  if (has_symbols_ || (map && map->dso->identity().kind != DsoKind::kModule)) return map;
+  Load();
+  return maps_.Find(address);
+}
+
+bool KernelSpace::TryLoadSymbols() {
+  if (has_symbols_) return true;
+  if (!loading_.valid()) {
+    loading_ = std::async(std::launch::async, LoadKernelSymbols, std::cref(dsos_.search()), recorded_);
+  }
+  if (loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) Load();
+  return has_symbols_;
+}
+
+void KernelSpace::Load() {
+  has_symbols_ = true;
+  KernelSymbols loaded =
+      loading_.valid() ? loading_.get() : LoadKernelSymbols(dsos_.search(), recorded_);
   if (const std::span<const Symbol> symbols = loaded.table.symbols(); !symbols.empty()) {
     extents_.emplace_back(Address{Raw(symbols.front().start)}, Address{Raw(symbols.back().end)});
   }
   for (const ElfSegment& segment : loaded.kcore) {
-    const Map map = MapOfSize(Address{Raw(segment.address)}, segment.memory_size, {}, image_);
+    const Map map = MapOfSize(Address{Raw(segment.address)}, segment.memory_size, {}, nullptr);
     extents_.emplace_back(map.start, map.end);
   }
   has_kcore_ = !loaded.kcore.empty();
   module_symbols_ = std::move(loaded.modules);
-  image_->SetSymbols(std::move(loaded.table));
-  image_->SetImage(std::move(loaded.vmlinux), loaded.relocation);
+  Image().SetSymbols(std::move(loaded.table));
+  Image().SetImage(std::move(loaded.vmlinux), loaded.relocation);
 
   // Modules get their symbols now. A kcore takes their place, as it does in perf.
   for (const Map& map : maps_.ToVector()) {

@@ -1,6 +1,8 @@
 // The kernel's maps: its image, its modules, and code that it made at run time, such as BPF.
 #pragma once
 
+#include <future>
+
 #include "harness/core/machine/dso_table.h"
 #include "harness/core/symbols/kernel_symbols.h"
 
@@ -16,14 +18,21 @@ class KernelSpace {
   void AddMap(const Mmap2Record& record);
   void Apply(const KsymbolRecord& record);
 
-  // The first call loads the kernel's symbols, which tell how far the image really reaches.
-  const MapSet& maps() {
-    if (!image_) [[unlikely]]
+  // Null if there is none. Only an address outside the recorded image needs the kernel's symbols,
+  // which tell how far the image really reaches and whether a kcore replaces the modules.
+  const Map* Find(Address address);
+  const MapSet& maps() const { return maps_; }
+
+  // Gives the image and the modules their symbols, unless that was done.
+  void LoadSymbols() {
+    if (!has_symbols_) [[unlikely]]
       Load();
-    return maps_;
   }
+  // The same if it can be done at once. Otherwise another thread reads them, and this is false.
+  bool TryLoadSymbols();
 
  private:
+  Dso& Image();
   void Load();
   void AddModule(const Map& map);
   void FillGaps(Address start, Address end);
@@ -35,6 +44,8 @@ class KernelSpace {
   // What the image covers, wherever no module or BPF program does.
   std::vector<std::pair<Address, Address>> extents_;
   std::map<std::string_view, std::vector<Symbol>> module_symbols_;
+  std::future<KernelSymbols> loading_;
+  bool has_symbols_ = false;
   bool has_kcore_ = false;
   MapSet maps_;
 };

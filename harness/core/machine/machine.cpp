@@ -70,13 +70,19 @@ void Machine::AddMap(Misc misc, const Mmap2Record& record) {
   }
 }
 
+const MapSet& Machine::kernel_maps() {
+  kernel_.LoadSymbols();
+  return kernel_.maps();
+}
+
 Map Machine::FindMap(const Thread& thread, CpuMode mode, Address address) {
   if (mode == CpuMode::kUser) return thread.space->Find(address);
-  const Map* map = mode == CpuMode::kKernel ? kernel_.maps().Find(address) : nullptr;
+  const Map* map = mode == CpuMode::kKernel ? kernel_.Find(address) : nullptr;
   return map ? *map : Map();
 }
 
 Location Machine::Resolve(const Thread& thread, CpuMode mode, Address address) {
+  if (mode == CpuMode::kKernel) kernel_.LoadSymbols();
   Location location = FindObject(thread, mode, address);
   if (location.dso) location.symbol = location.dso->FindSymbol(location.offset);
   return location;

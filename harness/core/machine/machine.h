@@ -29,7 +29,9 @@ class Machine {
 
   InstructionSet instruction_set() const { return instruction_set_; }
   Thread& GetThread(Pid pid, Tid tid) { return threads_.Get(pid, tid); }
-  const MapSet& kernel_maps() { return kernel_.maps(); }
+  KernelSpace& kernel() { return kernel_; }
+  // Complete, which takes loading the kernel's symbols.
+  const MapSet& kernel_maps();
 
   // Of the maps that serve `mode`.
   MapsVersion VersionOf(const Thread& thread, CpuMode mode) const {
@@ -37,7 +39,8 @@ class Machine {
     return mode == CpuMode::kKernel ? kernel_version_ : MapsVersion{Raw(mode) + 1U};
   }
 
-  // Leaves the symbol out, and so reads no binary. Guests and hypervisors have no maps.
+  // Leaves the symbol out, and so reads no binary. The kernel's objects may lack their symbols until
+  // those are loaded. Guests and hypervisors have no maps.
   Location FindObject(const Thread& thread, CpuMode mode, Address address) {
     const MapsVersion version = VersionOf(thread, mode);
     RecentMap& recent = recent_maps_[Raw(version) % recent_maps_.size()];

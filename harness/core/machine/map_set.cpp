@@ -46,8 +46,12 @@ void MapSet::Erase(Address start, Address end) {
 }
 
 const Map* MapSet::Find(Address address) const {
+  // Stacks that were walked without frame pointers are full of numbers that are nowhere near.
+  if (by_end_.empty() || address < by_end_.begin()->second.start || address >= by_end_.rbegin()->first) {
+    return nullptr;
+  }
   const auto found = by_end_.upper_bound(address);
-  return found != by_end_.end() && found->second.start <= address ? &found->second : nullptr;
+  return found->second.start <= address ? &found->second : nullptr;
 }
 
 std::vector<Map> MapSet::ToVector() const {

@@ -66,13 +66,6 @@ EntryTable::LabelSlot EntryTable::FindLabel(const FrameIdentity& identity, const
   return slot;
 }
 
-uint32_t EntryTable::FindAddress(uint32_t label, FileOffset address) {
-  const auto add = [&](const auto& construct) {
-    construct(AddressSlot{address, label, AddEntry(label, address)});
-  };
-  return by_address_.lazy_emplace(AddressSlot{address, label}, add)->entry;
-}
-
 uint32_t EntryTable::AddEntry(uint32_t label, FileOffset address) {
   // Room that is never used costs nothing, and copying does.
   if (entries_.size() == entries_.capacity()) entries_.reserve(8 * entries_.size() + 8);
@@ -103,7 +96,7 @@ void EntryTable::Collapse(std::span<const SampleKey* const> first_equal) {
     }
     std::erase_if(entries_, [&](const HistogramEntry& e) { return is_superseded(*e.label); });
   }
-  by_address_ = decltype(by_address_)();
+  by_address_ = AddressIndex();
   label_slots_ = decltype(label_slots_)();
 }
 
@@ -114,7 +107,8 @@ void EntryTable::RankLabels() {
             [&](const Label* a, const Label* b) { return CompareLabels(keys_, *a, *b) < 0; });
   for (size_t i = 1; i < sorted.size(); ++i) {
     // The labels of the kernel's and of users' unknown addresses share a rank.
-    const bool is_equal = sorted[i]->has_addresses && CompareLabels(keys_, *sorted[i - 1], *sorted[i]) == 0;
+    const bool is_equal =
+        sorted[i]->has_addresses && CompareLabels(keys_, *sorted[i - 1], *sorted[i]) == 0;
     sorted[i]->rank = is_equal ? sorted[i - 1]->rank : i;
   }
 }

@@ -1,10 +1,7 @@
 // The entries of a histogram, and how a frame finds its own.
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
-#include "harness/core/analysis/huge_pages.h"
-#include "harness/core/analysis/sample_key_table.h"
+#include "harness/core/analysis/address_index.h"
 
 namespace perfrig {
 
@@ -41,37 +38,29 @@ class EntryTable {
   // Labels and entries are added as they are first asked for.
   LabelSlot FindLabel(const SampleKey& key, const CodeFrame& frame);
   // The number of the entry for one address of a label that has addresses.
-  uint32_t FindAddress(uint32_t label, FileOffset address);
+  uint32_t FindAddress(uint32_t label, FileOffset address) {
+    return by_address_.Find(label, address, [&] { return AddEntry(label, address); });
+  }
   // Starts to load what FindAddress() will read.
-  void Prefetch(uint32_t label, FileOffset address) const { by_address_.prefetch(AddressSlot{address, label}); }
+  void Prefetch(uint32_t label, FileOffset address) const { by_address_.Prefetch(label, address); }
   // Only until Collapse().
   HistogramEntry& operator[](uint32_t number) { return entries_[number]; }
 
-  // Merges entries whose sample keys have the same first equal one. Nothing can be found afterwards.
+  // Merges entries whose sample keys have the same first equal one. Nothing can be found
+  // afterwards.
   void Collapse(std::span<const SampleKey* const> first_equal);
   // `deepest_first`, if given, orders entries of equal total period by their call graphs' depth.
   void Sort(std::optional<bool> deepest_first);
 
   std::span<const HistogramEntry> entries() const { return entries_; }
-  // By the number that an entry was found under: the place among entries() of it, or of what it was merged into.
+  // By the number that an entry was found under: the place among entries() of it, or of what it was
+  // merged into.
   std::vector<uint32_t> Places() const;
 
  private:
   struct Label : EntryLabel {
     FrameIdentity identity;
     uint32_t rank = 0;
-  };
-  struct AddressSlot {
-    struct Hash {
-      size_t operator()(const AddressSlot& slot) const { return HashWords(Raw(slot.address), slot.label); }
-    };
-    bool operator==(const AddressSlot& other) const {
-      return address == other.address && label == other.label;
-    }
-
-    FileOffset address{};
-    uint32_t label = 0;
-    uint32_t entry = 0;
   };
 
   const std::string* NameOf(const Dso& dso);
@@ -87,8 +76,8 @@ class EntryTable {
   std::vector<const std::string*> dso_names_;
   std::deque<Label> labels_;
   absl::flat_hash_map<FrameIdentity, LabelSlot, FrameIdentity::Hash> label_slots_;
-  absl::flat_hash_set<AddressSlot, AddressSlot::Hash, std::equal_to<>, HugePageAllocator<AddressSlot>> by_address_;
-  std::vector<HistogramEntry, HugePageAllocator<HistogramEntry>> entries_;
+  AddressIndex by_address_;
+  std::vector<HistogramEntry> entries_;
   std::vector<std::pair<uint32_t, uint32_t>> merges_;  // From and into, by number.
 };
 

@@ -33,13 +33,15 @@ class Histogram::Impl {
     AddFrame(sampled.thread, sampled.mode, sample.ip, Role::kSampled);
     if (needs_stacks_ && sampled.attr.sample_type.Has(SampleField::kCallchain)) {
       for (const StackFrame& frame : walker_.Walk(sampled)) {
-        AddFrame(sampled.thread, frame.mode, frame.address,
-                 frame.is_unwound && options_.stacks.inlines ? Role::kCallerWithInlines : Role::kCaller);
+        AddFrame(
+            sampled.thread, frame.mode, frame.address,
+            frame.is_unwound && options_.stacks.inlines ? Role::kCallerWithInlines : Role::kCaller);
       }
     }
     batch_.samples.push_back({&sample_keys_.Find(sampled, trace), weight.period,
-                               static_cast<uint32_t>(batch_.frames.size() - first_frame)});
-    if (awaits_kernel_) [[unlikely]] PutAsideIfInKernel();
+                              static_cast<uint32_t>(batch_.frames.size() - first_frame)});
+    if (awaits_kernel_) [[unlikely]]
+      PutAsideIfInKernel();
     if (batch_.frames.size() >= kFramesPerBatch) HandOver();
   }
 
@@ -70,7 +72,11 @@ class Histogram::Impl {
     if (!worker_ || in_kernel_.frames.size() >= kMostFramesAside) machine_.kernel().LoadSymbols();
     awaits_kernel_ = !machine_.kernel().TryLoadSymbols();
     if (!awaits_kernel_) {
-      if (worker_) worker_->Submit([this] { counter_.Count(in_kernel_); in_kernel_ = {}; });
+      if (worker_)
+        worker_->Submit([this] {
+          counter_.Count(in_kernel_);
+          in_kernel_ = {};
+        });
       return;
     }
     in_kernel_.frames.insert(in_kernel_.frames.end(), first, batch_.frames.end());
@@ -141,13 +147,15 @@ std::span<const HistogramEntry> Histogram::Entries() const {
   return impl_->Counted().entries().entries();
 }
 
-std::span<const CodeFrame> Histogram::call_frames() const { return impl_->counter_.stacks().frames(); }
+std::span<const CodeFrame> Histogram::call_frames() const {
+  return impl_->counter_.stacks().frames();
+}
 
 std::vector<std::vector<CallPath>> Histogram::CallPaths(uint64_t least_period) const {
   const std::span<const HistogramEntry> entries = Entries();
-  const auto end = std::partition_point(entries.begin(), entries.end(), [&](const HistogramEntry& e) {
-    return e.children >= least_period;
-  });
+  const auto end =
+      std::partition_point(entries.begin(), entries.end(),
+                           [&](const HistogramEntry& e) { return e.children >= least_period; });
   SampleCounter& counter = impl_->counter_;
   return counter.stacks().CallPaths(counter.entries().Places(), end - entries.begin());
 }

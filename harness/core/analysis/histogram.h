@@ -44,8 +44,8 @@ class Histogram {
   CallWeight total() const;     // Of all samples.
   CallWeight selected() const;  // Of those that passed the filter.
 
-  // After Sort(): for each of the first entries, down to `least_period`, the stacks that make up its
-  // call graph.
+  // After Sort(): for each of the first entries, down to `least_period`, the stacks that make up
+  // its call graph.
   std::vector<std::vector<CallPath>> CallPaths(uint64_t least_period) const;
   std::span<const CodeFrame> call_frames() const;
 

@@ -48,7 +48,8 @@ std::string KeyText(const SortKeys& keys, size_t index, const HistogramEntry& en
     case kDso:
       return DsoName(label) ? *DsoName(label) : "[unknown]";
     case kSymbol:
-      return label.has_addresses ? AddressText(label.frame.location.mode, Raw(entry.address)) : SymbolText(label.frame);
+      return label.has_addresses ? AddressText(label.frame.location.mode, Raw(entry.address))
+                                 : SymbolText(label.frame);
     case kSourceLine:
       return *label.source_line;
     case kThread:
@@ -65,7 +66,8 @@ std::string KeyText(const SortKeys& keys, size_t index, const HistogramEntry& en
   }
 }
 
-std::strong_ordering CompareKeys(const SortKeys& keys, const HistogramEntry& a, const HistogramEntry& b) {
+std::strong_ordering CompareKeys(const SortKeys& keys, const HistogramEntry& a,
+                                 const HistogramEntry& b) {
   const std::strong_ordering by_label = CompareLabels(keys, *a.label, *b.label);
   return by_label != 0 ? by_label : a.address <=> b.address;
 }

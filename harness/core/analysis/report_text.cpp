@@ -30,7 +30,6 @@ std::optional<std::string> OnlyValue(const SortKey& key, const SampleFilter& fil
 }
 
 size_t WidthOf(const SortKeys& keys, size_t index, const HistogramEntry& entry, bool filters_dsos) {
-  constexpr size_t kAddressDigits = 16;
   const Location& at = entry.label->frame.location;
   const size_t last_comm = entry.label->sample_key->thread->comm().size();
   switch (keys[index]->kind) {
@@ -42,10 +41,10 @@ size_t WidthOf(const SortKeys& keys, size_t index, const HistogramEntry& entry, 
       return 0;
     case kDso:
       return std::max(at.dso ? at.dso->short_name().size() : 0,
-                      at.symbol || filters_dsos ? 0 : kAddressDigits);
+                      at.symbol || filters_dsos ? 0 : kHexDigits);
     case kSymbol:
-      return std::string_view("[.] ").size() +
-             (at.symbol ? entry.label->frame.function().size() : 2 + kAddressDigits);
+      return at.symbol ? std::string_view("[.] ").size() + entry.label->frame.function().size()
+                       : kAddressTextSize;
     default:
       return KeyText(keys, index, entry).size();
   }
@@ -111,7 +110,8 @@ class TablePrinter {
       const HistogramEntry& entry = AnyEntry(table_.row(i));
       if (std::exchange(last, entry.label) == entry.label && !has_sums_) continue;
       for (KeyColumn& column : keys_) {
-        column.width = std::max(column.width, WidthOf(options_.keys, column.index, entry, filters_dsos));
+        column.width =
+            std::max(column.width, WidthOf(options_.keys, column.index, entry, filters_dsos));
       }
     }
   }
@@ -157,11 +157,17 @@ class TablePrinter {
     const bool same_numbers = row.size() == 1 && last_ && last_->children == entry.children &&
                               last_->self == entry.self && last_->samples == entry.samples;
     const bool same_label = last_ && last_->label == entry.label && !has_sums_;
+    const bool only_digits_differ =
+        same_label && last_->address != FileOffset{} && entry.address != FileOffset{};
     last_ = &entry;
     if (!same_numbers) FormatNumbers(row);
     out_.Append(numbers_text_);
     for (KeyColumn& column : keys_) {
-      if (!same_label || options_.keys[column.index]->kind == kSymbol) FormatKey(column, entry);
+      if (!only_digits_differ) {
+        FormatKey(column, entry);
+      } else if (options_.keys[column.index]->kind == kSymbol) {
+        WriteHexDigits(Raw(entry.address), &column.text[kAddressTextSize - kHexDigits]);
+      }
       out_.Append(separator_);
       out_.Append(column.text);
     }

@@ -33,7 +33,8 @@ void SampleCounter::Count(SampleBatch& batch) {
 }
 
 CodeFrame SampleCounter::Resolve(const Frame& frame) const {
-  const Symbol* symbol = frame.dso && needs_symbols_ ? frame.dso->FindSymbol(frame.offset) : nullptr;
+  const Symbol* symbol =
+      frame.dso && needs_symbols_ ? frame.dso->FindSymbol(frame.offset) : nullptr;
   return {{frame.address, frame.offset, frame.dso, symbol, frame.mode}};
 }
 
@@ -56,7 +57,8 @@ SampleCounter::Known SampleCounter::Learn(const SampleKey& key, const Frame& fra
   const bool is_sampled = frame.role == Role::kSampled;
   StackStep step = {known.slot.only_entry, known.call_frame};
   if (options_.call_graphs && !known.has_symbol && !is_sampled) {
-    step.call_frame = stacks_.FindFrame({{frame.address, frame.offset, frame.dso, nullptr, frame.mode}});
+    step.call_frame =
+        stacks_.FindFrame({{frame.address, frame.offset, frame.dso, nullptr, frame.mode}});
   }
   if (step.entry == EntryTable::kNoEntry) {
     // Without a symbol, perf shows a sample by its offset but a caller by its address.

@@ -7,7 +7,8 @@ SampleKeyTable::SampleKeyTable(Machine& machine, const SortKeys& keys)
   for (size_t i = 0; i < keys.size(); ++i) {
     if (!keys[i]->value_of) continue;
     levels_.push_back(i);
-    depends_on_thread_alone_ &= keys[i]->kind == SortKey::Kind::kComm || keys[i]->kind == SortKey::Kind::kThread;
+    depends_on_thread_alone_ &=
+        keys[i]->kind == SortKey::Kind::kComm || keys[i]->kind == SortKey::Kind::kThread;
   }
   nodes_.push_back({.values = std::vector<KeyValue>(keys.size())});
 }

@@ -40,7 +40,8 @@ KeyValue DataSymbol(const KeySource& source) {
   const ThreadSample& sampled = source.sampled;
   const Location data = source.machine.Resolve(sampled.thread, sampled.mode, sampled.sample.addr);
   const uint64_t address = Raw(data.address);
-  return {address, source.texts.Intern(data.symbol ? SymbolText({data}) : AddressText(data.mode, address))};
+  return {address,
+          source.texts.Intern(data.symbol ? SymbolText({data}) : AddressText(data.mode, address))};
 }
 
 KeyValue DataObject(const KeySource& source) {

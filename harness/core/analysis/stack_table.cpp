@@ -26,7 +26,8 @@ void StackTable::Add(uint32_t own_entry, std::span<const StackStep> steps, CallW
     for (const StackStep& step : steps) words_.push_back(step.entry);
   }
   const auto found = stacks_.lazy_emplace(Words(words_), [&](const auto& construct) {
-    uint32_t* kept = std::pmr::polymorphic_allocator<uint32_t>(&kept_words_).allocate(words_.size());
+    uint32_t* kept =
+        std::pmr::polymorphic_allocator<uint32_t>(&kept_words_).allocate(words_.size());
     construct(Words(kept, std::copy(words_.begin(), words_.end(), kept)), CallWeight());
   });
   found->second += weight;

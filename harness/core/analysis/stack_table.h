@@ -29,7 +29,8 @@ class StackTable {
 
   // For each of the first `count` places, as EntryTable::Places() has them. A sample's own entry
   // gets its whole stack, and a caller's gets the part from its first appearance on.
-  std::vector<std::vector<CallPath>> CallPaths(std::span<const uint32_t> places, size_t count) const;
+  std::vector<std::vector<CallPath>> CallPaths(std::span<const uint32_t> places,
+                                               size_t count) const;
 
  private:
   // The own entry, the call frames, and with children the entry of each frame.

@@ -77,11 +77,16 @@ Result<void> TextSink::Flush() {
   return status_;
 }
 
+void WriteHexDigits(uint64_t value, char* digits) {
+  for (size_t i = kHexDigits; i > 0; value >>= 4) digits[--i] = "0123456789abcdef"[value & 15];
+}
+
 void AppendHex(std::string& text, uint64_t value, size_t width, char fill) {
-  std::array<char, 16> digits;
-  const size_t size = std::to_chars(digits.begin(), digits.end(), value, 16).ptr - digits.begin();
+  std::array<char, kHexDigits> digits;
+  WriteHexDigits(value, digits.data());
+  const size_t size = (std::bit_width(value | 1) + 3) / 4;
   if (size < width) text.append(width - size, fill);
-  text.append(digits.data(), size);
+  text.append(digits.end() - size, size);
 }
 
 std::string JsonString(std::string_view text) {

@@ -47,6 +47,11 @@ class TextSink {
   Result<void> status_;
 };
 
+inline constexpr size_t kHexDigits = 16;
+
+// Writes all of them, with leading zeros.
+void WriteHexDigits(uint64_t value, char* digits);
+
 // As "%*lx", or with a fill of '0' as "%0*lx".
 void AppendHex(std::string& text, uint64_t value, size_t width = 0, char fill = ' ');
 

@@ -1,10 +1,8 @@
 // Remembers what was last worked out for an address, in a fixed amount of memory.
 #pragma once
 
-#include <algorithm>
-#include <cstdlib>
-#include <memory>
-#include <type_traits>
+#include <bit>
+#include <vector>
 
 #include "harness/core/machine/address_space.h"
 
@@ -25,44 +23,46 @@ struct AddressKey {
   uint64_t owner;  // Zero only in an empty slot.
 };
 
-// A newcomer evicts whatever has its slot, so entries for maps that are gone cost nothing.
+// A newcomer evicts whatever has its slot, so entries for maps that are gone cost nothing. It
+// starts small, and starts afresh at a larger size whenever it has filled up.
 template <typename Value>
-requires std::is_trivially_copyable_v<Value>
 class AddressCache {
  public:
-  // Null if it is not here.
+  // Null if it is not here. Lasts until the next Put().
   const Value* Find(AddressKey key) const {
-    const Slot& slot = SlotOf(key);
+    const Slot& slot = slots_[IndexOf(key)];
     return slot.key == key ? &slot.value : nullptr;
   }
-  const Value& Put(AddressKey key, const Value& value) {
-    return (SlotOf(key) = {key, value}).value;
-  }
-  // Starts to load what Find() will read.
-  void Prefetch(AddressKey key) const { __builtin_prefetch(&SlotOf(key)); }
 
-  void Clear() { std::fill_n(slots_.get(), size_t{1} << kSlotBits, Slot{}); }
+  const Value& Put(AddressKey key, const Value& value) {
+    if (++puts_ > slots_.size() && bits_ < kMostBits) [[unlikely]] {
+      bits_ += 2;
+      Clear();
+    }
+    return (slots_[IndexOf(key)] = {key, value}).value;
+  }
+
+  // Starts to load what Find() will read.
+  void Prefetch(AddressKey key) const { __builtin_prefetch(&slots_[IndexOf(key)]); }
+
+  void Clear() { slots_.assign(size_t{1} << bits_, Slot()); }
 
  private:
-  static constexpr int kSlotBits = 16;
+  static constexpr int kMostBits = 16;
   static constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
 
-  struct Slot {
-    AddressKey key;
-    Value value;
+  struct alignas(std::bit_ceil(sizeof(AddressKey) + sizeof(Value))) Slot {
+    AddressKey key{};
+    Value value{};
   };
-  using Slots = std::unique_ptr<Slot[], decltype(&std::free)>;
 
-  Slot& SlotOf(AddressKey key) const {
-    return slots_[(key.position + key.owner * kSpread) * kSpread >> (64 - kSlotBits)];
+  size_t IndexOf(AddressKey key) const {
+    return (key.position + key.owner * kSpread) * kSpread >> (64 - bits_);
   }
 
-  // From calloc, so that a small recording touches only the pages that it uses.
-  static Slots NewSlots() {
-    return {static_cast<Slot*>(std::calloc(size_t{1} << kSlotBits, sizeof(Slot))), &std::free};
-  }
-
-  Slots slots_ = NewSlots();
+  int bits_ = 8;
+  std::vector<Slot> slots_ = std::vector<Slot>(size_t{1} << bits_);
+  size_t puts_ = 0;
 };
 
 }  // namespace perfrig

@@ -89,7 +89,8 @@ const Map* KernelSpace::Find(Address address) {
 bool KernelSpace::TryLoadSymbols() {
   if (has_symbols_) return true;
   if (!loading_.valid()) {
-    loading_ = std::async(std::launch::async, LoadKernelSymbols, std::cref(dsos_.search()), recorded_);
+    loading_ =
+        std::async(std::launch::async, LoadKernelSymbols, std::cref(dsos_.search()), recorded_);
   }
   if (loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) Load();
   return has_symbols_;

@@ -39,8 +39,8 @@ class Machine {
     return mode == CpuMode::kKernel ? kernel_version_ : MapsVersion{Raw(mode) + 1U};
   }
 
-  // Leaves the symbol out, and so reads no binary. The kernel's objects may lack their symbols until
-  // those are loaded. Guests and hypervisors have no maps.
+  // Leaves the symbol out, and so reads no binary. The kernel's objects may lack their symbols
+  // until those are loaded. Guests and hypervisors have no maps.
   Location FindObject(const Thread& thread, CpuMode mode, Address address) {
     const MapsVersion version = VersionOf(thread, mode);
     RecentMap& recent = recent_maps_[Raw(version) % recent_maps_.size()];

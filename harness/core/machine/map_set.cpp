@@ -47,7 +47,8 @@ void MapSet::Erase(Address start, Address end) {
 
 const Map* MapSet::Find(Address address) const {
   // Stacks that were walked without frame pointers are full of numbers that are nowhere near.
-  if (by_end_.empty() || address < by_end_.begin()->second.start || address >= by_end_.rbegin()->first) {
+  if (by_end_.empty() || address < by_end_.begin()->second.start ||
+      address >= by_end_.rbegin()->first) {
     return nullptr;
   }
   const auto found = by_end_.upper_bound(address);

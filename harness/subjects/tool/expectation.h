@@ -41,7 +41,7 @@ struct ExpectedText {
   std::string from_file;  // What it writes there counts, instead of what it prints.
 };
 
-struct Expectation {
+struct ToolExpectation {
   bool AppliesTo(Version version) const { return !versions || versions->Contains(version); }
 
   std::variant<ExpectedSamples, ExpectedText> output;

@@ -198,7 +198,7 @@ Result<void> ToolRig::Rewrite(std::vector<std::string> command) {
               Excerpt(Replaced(checked.out + checked.err, Path(), kFolderWord)));
 }
 
-std::vector<Mismatch> ToolRig::Mismatches(const Expectation& expectation) {
+std::vector<Mismatch> ToolRig::Mismatches(const ToolExpectation& expectation) {
   const auto compare = [&](const auto& expected, const auto& actual) {
     const std::vector<Mismatch> mismatches =
         actual ? Compare(expected, *actual, expectation.location)
@@ -213,7 +213,9 @@ std::vector<Mismatch> ToolRig::Mismatches(const Expectation& expectation) {
   return compare(samples, Samples(samples.Fields(), samples.options));
 }
 
-void ToolRig::Expect(const Expectation& expectation) { ReportMismatches(Mismatches(expectation)); }
+void ToolRig::Expect(const ToolExpectation& expectation) {
+  ReportMismatches(Mismatches(expectation));
+}
 
 void ReportMismatches(const std::vector<Mismatch>& mismatches) {
   constexpr size_t kMostShown = 10;

@@ -49,9 +49,9 @@ class ToolRig {
   Result<void> Rewrite(std::vector<std::string> command);
 
   // Where the subject departs from the expectation. A command that fails is one mismatch.
-  std::vector<Mismatch> Mismatches(const Expectation& expectation);
+  std::vector<Mismatch> Mismatches(const ToolExpectation& expectation);
   // Fails the case once for each of those.
-  void Expect(const Expectation& expectation);
+  void Expect(const ToolExpectation& expectation);
 
  private:
   Result<ProgramOutput> RunOnRecording(const std::vector<std::string>& command, bool fails = false);

@@ -90,8 +90,8 @@ Result<Pattern> ReadPattern(const YamlNode& node) {
   return pattern;
 }
 
-Result<Expectation> ReadExpectation(const YamlNode& node) {
-  Expectation expectation{.location = node.location()};
+Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
+  ToolExpectation expectation{.location = node.location()};
   ExpectedSamples samples;
   ExpectedText text;
   const std::vector<YamlField> sample_keys = {
@@ -132,8 +132,8 @@ Result<std::vector<std::string>> ReadCommand(const YamlNode& node) {
   return node.Fail(UnknownWordMessage("command", words[0], known));
 }
 
-Result<std::vector<Expectation>> ReadExpectations(const YamlNode& node) {
-  std::vector<Expectation> expectations;
+Result<std::vector<ToolExpectation>> ReadExpectations(const YamlNode& node) {
+  std::vector<ToolExpectation> expectations;
   for (const YamlNode& item : OneOrMany(node)) {
     expectations.push_back(PERFRIG_TRY(ReadExpectation(item)));
   }

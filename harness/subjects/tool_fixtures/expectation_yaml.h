@@ -7,7 +7,7 @@
 namespace perfrig {
 
 // One expectation, or a list of them. One that could hold whatever a tool prints is an error.
-Result<std::vector<Expectation>> ReadExpectations(const YamlNode& node);
+Result<std::vector<ToolExpectation>> ReadExpectations(const YamlNode& node);
 
 // A list of words, or one text that is split at its blanks. The first is a reading command.
 Result<std::vector<std::string>> ReadCommand(const YamlNode& node);

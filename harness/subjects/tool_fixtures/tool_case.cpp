@@ -21,7 +21,7 @@ Result<void> Prepare(const ToolCase& tool_case, ToolRig& rig) {
 
 void RunCase(const ToolCase& tool_case, CaseContext& context) {
   ToolRig rig(context);
-  const auto applies = [&](const Expectation& one) { return one.AppliesTo(rig.version()); };
+  const auto applies = [&](const ToolExpectation& one) { return one.AppliesTo(rig.version()); };
   if (std::ranges::any_of(tool_case.expectations, applies)) {
     ReportMismatches(tool_case.Mismatches(rig));
   } else {
@@ -42,7 +42,7 @@ std::vector<Mismatch> ToolCase::Mismatches(ToolRig& rig) const {
     return {{definition.location, prepared.error().ToString()}};
   }
   std::vector<Mismatch> mismatches;
-  for (const Expectation& expectation : expectations) {
+  for (const ToolExpectation& expectation : expectations) {
     if (!expectation.AppliesTo(rig.version())) continue;
     for (Mismatch& mismatch : rig.Mismatches(expectation))
       mismatches.push_back(std::move(mismatch));

@@ -18,7 +18,7 @@ struct ToolCase {
   RecordingForm form;
   std::map<std::string, FakeMachine> other_recordings;  // By file name, for `diff`.
   std::vector<std::vector<std::string>> rewrites;       // Commands for ToolRig::Rewrite().
-  std::vector<Expectation> expectations;
+  std::vector<ToolExpectation> expectations;
 };
 
 struct ToolSuite {

@@ -1,0 +1,275 @@
+// Events in a task's children, and across exec.
+#include "suites/kernel/vocabulary.h"
+
+namespace perfrig {
+namespace {
+
+using enum SampleField;
+
+DEFINE_SUITE(inherit, "Events that pass to new tasks", .on = kMock | kKernel,
+             .needs = {"breakpoints"});
+
+Attr Inherited(int word = 0) { return With(Stores(word), {"inherit"}); }
+
+DEFINE_CASE(inherit, happens_only_when_asked) {
+  Task& task = rig.Spawn();
+  const TestEvent plain = rig.Open(Stores(), task);
+  const TestEvent inherited = rig.Open(Inherited(), task);
+  task.Fork().Store(1);
+  task.StartThread().Store(2);
+  task.Store(4);
+  EXPECT_EQ(plain.Count(), 4);
+  EXPECT_EQ(inherited.Count(), 7);
+}
+
+DEFINE_CASE(inherit, skips_tasks_that_already_exist) {
+  Task& task = rig.Spawn();
+  Task& earlier = task.Fork();
+  const TestEvent event = rig.Open(Inherited(), task);
+  earlier.Store(3);
+  EXPECT_EQ(event.Count(), 0);
+}
+
+DEFINE_CASE(inherit, child_starts_from_zero) {
+  Task& task = rig.Spawn();
+  const TestEvent event = rig.Open(Inherited(), task);
+  task.Store(5);
+  task.Fork().Exit();
+  EXPECT_EQ(event.Count(), 5);
+}
+
+DEFINE_CASE(inherit, sums_the_living_and_the_dead_of_every_generation) {
+  const Founder founder(rig);
+  const TestEvent event = rig.Open(Inherited(), founder.task);
+  Task& child = founder.task.Fork();
+  Task& second_child = founder.task.Fork();
+  Task& grandchild = child.Fork();
+  child.Store(1);
+  second_child.Store(2);
+  grandchild.Store(4);
+  EXPECT_EQ(event.Count(), 7);
+  child.Exit();
+  second_child.Exit();
+  EXPECT_EQ(event.Count(), 7);
+  grandchild.Store(8);
+  grandchild.Exit();
+  EXPECT_EQ(event.Count(), 15);
+}
+
+DEFINE_CASE(inherit, children_count_on_after_the_first_task_exits) {
+  Task& task = rig.Spawn();
+  const TestEvent event = rig.Open(Inherited(), task);
+  Task& child = task.Fork();
+  task.Store(1);
+  task.Exit();
+  child.Store(2);
+  child.Fork().Store(4);
+  EXPECT_EQ(event.Count(), 7);
+}
+
+DEFINE_CASE(inherit, pinned_event_passes_on) {
+  Task& task = rig.Spawn();
+  const TestEvent event = rig.Open(With(Inherited(), {"pinned"}), task);
+  task.Fork().Store(3);
+  EXPECT_EQ(event.Count(), 3);
+}
+
+DEFINE_CASE(inherit, child_keeps_the_cpu, .needs = {"cpus.two"}) {
+  const Founder founder(rig);
+  const TestEvent event = rig.Open(Inherited(), founder.target());
+  Task& child = founder.task.Fork();
+  child.Store(1);
+  child.MoveTo(OtherCpu(rig));
+  child.Store(2);
+  EXPECT_EQ(event.Count(), 1);
+}
+
+DEFINE_CASE(inherit, child_takes_the_present_state_not_the_first) {
+  const Founder founder(rig);
+  const TestEvent switched_on = rig.Open(With(Inherited(), {"disabled"}), founder.task);
+  const TestEvent switched_off = rig.Open(Inherited(), founder.task);
+  switched_on.Enable();
+  switched_off.Disable();
+  founder.task.Fork().Store(3);
+  EXPECT_EQ(switched_on.Count(), 3);
+  EXPECT_EQ(switched_off.Count(), 0);
+}
+
+DEFINE_CASE(inherit, ioctls_reach_every_descendant) {
+  const Founder founder(rig);
+  const TestEvent event = rig.Open(Inherited(), founder.task);
+  Task& child = founder.task.Fork();
+  Task& grandchild = child.Fork();
+  const auto work = [&](uint64_t times) {
+    for (Task* task : {&child, &grandchild}) task->Store(times);
+  };
+  work(1);
+  event.Reset();
+  event.Disable();
+  work(2);
+  event.Enable();
+  work(4);
+  EXPECT_EQ(event.Count(), 8);
+}
+
+DEFINE_CASE(inherit, group_passes_on_whole) {
+  const Founder founder(rig);
+  const ReadFormat format = ReadField::kGroup | ReadField::kId;
+  const TestEvent leader = rig.Open(Reading(Inherited(0), format), founder.task);
+  const TestEvent sibling = rig.Open(Inherited(1), Target(founder.task).In(leader));
+  Task& child = founder.task.Fork();
+  for (Task* task : {&founder.task, &child, &child.Fork()}) {
+    task->Store(1, 0);
+    task->Store(2, 1);
+  }
+  const CounterReading expected{.values = {{3, leader.Id()}, {6, sibling.Id()}}};
+  EXPECT_EQ(leader.Read(), expected);
+  child.Exit();
+  EXPECT_EQ(leader.Read(), expected);
+}
+
+DEFINE_CASE(inherit, childs_leader_gates_its_group) {
+  const Founder founder(rig);
+  const TestEvent leader = rig.Open(Dummy({"inherit", "disabled"}), founder.task);
+  const TestEvent sibling = rig.Open(Inherited(), Target(founder.task).In(leader));
+  Task& child = founder.task.Fork();
+  child.Store(1);
+  leader.Enable();
+  child.Store(2);
+  sibling.Reset(IoctlScope::kGroup);
+  child.Store(4);
+  EXPECT_EQ(sibling.Count(), 4);
+}
+
+DEFINE_CASE(inherit, threads_alone_when_asked, .needs = {"abi.sigtrap"}) {
+  Task& task = rig.Spawn();
+  const TestEvent event = rig.Open(With(Inherited(), {"inherit_thread"}), task);
+  task.Fork().Store(1);
+  task.StartThread().Store(2);
+  EXPECT_EQ(event.Count(), 2);
+}
+
+DEFINE_CASE(inherit, samples_go_to_the_parents_ring) {
+  const Founder founder(rig);
+  TestEvent event = rig.OpenRing(Sampling(Inherited(), 2, kIdentityFields), founder.target());
+  Task& child = founder.task.Fork();
+  Task& grandchild = child.Fork();
+  for (Task* task : {&founder.task, &child, &grandchild}) task->Store(2);
+  const auto samples = event.Take<Sample>(3);
+  EXPECT_EQ(Each(samples, &Sample::tid),
+            (std::vector{founder.task.tid(), child.tid(), grandchild.tid()}));
+  EXPECT_EQ(Each(samples, &Sample::id), std::vector(3, event.Id()));
+  EXPECT_EQ(Each(samples, &Sample::identifier), std::vector(3, event.Id()));
+  EXPECT_EQ(samples[0].stream_id, event.Id());
+  EXPECT_NE(samples[1].stream_id, event.Id());
+  EXPECT_NE(samples[2].stream_id, samples[1].stream_id);
+}
+
+DEFINE_CASE(inherit, childs_loss_is_the_parents, .needs = {"abi.lost_count"}) {
+  const Founder founder(rig);
+  TestEvent event =
+      rig.OpenRing(Reading(Sampling(Inherited(), 1), ReadField::kLost), founder.target());
+  Task& child = founder.task.Fork();
+  event.Pause(true);
+  child.Store(3);
+  event.Pause(false);
+  child.Store(1);
+  EXPECT_EQ(event.Read().values[0].lost, 3);
+  EXPECT_EQ(event.TakeOne<LostRecord>().id, event.Id());
+}
+
+DEFINE_CASE(inherit, ring_needs_a_cpu) {
+  EXPECT_EQ(rig.Open(Inherited(), rig.self()).TryMap({2 * PageSize()}), EINVAL);
+}
+
+// The caller and its child take turns on one CPU, so that Linux swaps their events at each switch.
+DEFINE_CASE(inherit, turns_on_one_cpu_lose_nothing) {
+  rig.self().MoveTo(SomeCpu(rig));
+  const TestEvent event = rig.Open(Inherited(), rig.self());
+  Task& child = rig.Spawn();
+  for (int turn = 0; turn < 10; ++turn) {
+    child.Store(1);
+    rig.self().Store(10);
+  }
+  child.Exit();
+  rig.self().Store(100);
+  EXPECT_EQ(event.Count(), 210);
+}
+
+DEFINE_CASE(inherit, later_event_stays_with_its_task) {
+  rig.self().MoveTo(SomeCpu(rig));
+  const TestEvent shared = rig.Open(Dummy({"inherit"}), rig.self());
+  Task& first = rig.Spawn();
+  Task& second = rig.Spawn();
+  const TestEvent on_first = rig.Open(Stores(), first);
+  const TestEvent on_self = rig.Open(Stores(), rig.self());
+  for (int turn = 0; turn < 5; ++turn) {
+    first.Store(1);
+    second.Store(10);
+    rig.self().Store(100);
+  }
+  EXPECT_EQ(on_first.Count(), 5);
+  EXPECT_EQ(on_self.Count(), 500);
+}
+
+DEFINE_CASE(inherit, uninherited_event_stays_with_its_task) {
+  rig.self().MoveTo(SomeCpu(rig));
+  const TestEvent shared = rig.Open(Dummy({"inherit"}), rig.self());
+  const TestEvent own = rig.Open(Stores(), rig.self());
+  Task& child = rig.Spawn();
+  for (int turn = 0; turn < 5; ++turn) {
+    child.Store(1);
+    rig.self().Store(10);
+  }
+  EXPECT_EQ(own.Count(), 50);
+}
+
+DEFINE_CASE(inherit, sampled_count_is_the_threads_own, .needs = {"abi.inherited_read"}) {
+  const Cpu cpu = SomeCpu(rig);
+  rig.self().MoveTo(cpu);
+  for (const ReadFormat format : {ReadFormat(), ReadFormat(ReadField::kGroup)}) {
+    TestEvent event =
+        rig.OpenRing(Reading(Sampling(Inherited(), 1, kTid | kRead), format), {rig.self(), cpu});
+    Task& child = rig.Spawn();
+    for (int turn = 0; turn < 2; ++turn) {
+      child.Store(2);
+      rig.self().Store(1);
+    }
+    child.Exit();
+    rig.self().Store(1);
+    EXPECT_EQ(Each(event.Samples(), [](const Sample& sample) { return sample.read.values[0].value; }),
+              (Numbers{1, 2, 1, 3, 4, 2, 3}));
+  }
+}
+
+DEFINE_CASE(inherit, exiting_child_reports_its_count) {
+  const Founder founder(rig);
+  TestEvent event = rig.OpenRing(With(Inherited(), {"inherit_stat"}), founder.target());
+  Task& thread = founder.task.StartThread();
+  founder.task.Store(2);
+  thread.Store(5);
+  thread.Exit();
+  const auto record = event.TakeOne<ReadRecord>();
+  EXPECT_EQ(record.pid, thread.pid());
+  EXPECT_EQ(record.tid, thread.tid());
+  EXPECT_EQ(record.reading.values[0].value, 5);
+}
+
+DEFINE_CASE(inherit, child_reports_its_count_when_exec_removes_it, .needs = {"abi.sigtrap"}) {
+  const Founder founder(rig);
+  const Attr attr = With(Inherited(), {"inherit_stat", "remove_on_exec", "sample_id_all"});
+  TestEvent event = rig.OpenRing(Reading(Sampling(attr, 0, kTid), ReadField::kId), founder.target());
+  TestEvent silent = rig.OpenRing(With(Inherited(), {"remove_on_exec"}), founder.target());
+  Task& child = founder.task.Fork();
+  founder.task.Store(2);
+  child.Store(5);
+  child.Exec();
+  const auto record = event.TakeOne<ReadRecord>();
+  EXPECT_EQ(record.tid, child.tid());
+  EXPECT_EQ(record.trailer.tid, child.tid());
+  EXPECT_EQ(record.reading, (CounterReading{.values = {{5, event.Id()}}}));
+  EXPECT_EQ(TypesOf(silent.Drain()), "");
+}
+
+}  // namespace
+}  // namespace perfrig

@@ -23,6 +23,7 @@ struct Errno {
     return {result ? 0 : result.error().error_number};
   }
 
+  bool operator==(const Errno&) const = default;
   bool operator==(int other) const { return number == other; }
   std::string ToString() const;
 

@@ -14,8 +14,12 @@ constexpr uint64_t kKnownReadFormats = (Raw(ReadField::kLost) << 1) - 1;
 constexpr uint64_t kKnownBranchOptions = (Raw(BranchOption::kCounters) << 1) - 1;
 constexpr BranchSampleType kBranchLevels =
     BranchOption::kUser | BranchOption::kKernel | BranchOption::kHypervisor;
-// The general registers of x86-64 or of arm64. A mock machine serves programs of either kind.
+// Those of the programs that call the mock, whatever machine it models.
+#if defined(__x86_64__)
+constexpr uint64_t kKnownRegisters = 0xff0fff;
+#else
 constexpr uint64_t kKnownRegisters = (uint64_t{1} << 33) - 1;
+#endif
 
 Result<Attr> CopyAttr(Attr* given, const Faults& faults) {
   if (given == nullptr) return Refuse(EFAULT, "no attr");

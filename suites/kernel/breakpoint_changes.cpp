@@ -14,7 +14,8 @@ Attr Modifiable(Attr attr) {
 }
 
 DEFINE_CASE(modify, moves_the_address_and_keeps_the_count) {
-  TestEvent event = rig.OpenRing(Modifiable(Sampling(Stores(0), 1, SampleField::kAddr)), rig.self());
+  TestEvent event =
+      rig.OpenRing(Modifiable(Sampling(Stores(0), 1, SampleField::kAddr)), rig.self());
   rig.self().Store(1, 0);
   ASSERT_EQ(event.TryModify(Modifiable(Sampling(Stores(1), 1, SampleField::kAddr))), kAccepted);
   rig.self().Store(4, 0);

@@ -34,7 +34,8 @@ DEFINE_SUITE(breakpoint, "What breakpoints match, and their registers", .on = kM
 DEFINE_CASE(breakpoint, type_chooses_loads_or_stores) {
   Task& task = rig.Spawn();
   const TestEvent stores = rig.Open(Stores(0), task);
-  const TestEvent both = rig.Open(Breakpoint(kBreakOnRead | kBreakOnWrite, WatchedWord(1), 8), task);
+  const TestEvent both =
+      rig.Open(Breakpoint(kBreakOnRead | kBreakOnWrite, WatchedWord(1), 8), task);
   for (const int word : {0, 1}) {
     task.Store(3, word);
     task.Load(5, word);
@@ -85,7 +86,8 @@ DEFINE_CASE(breakpoint, kernel_address_needs_kernel_mode) {
 
 #if defined(__x86_64__)
 // arm64 takes no kernel address for a task at all.
-DEFINE_CASE(breakpoint, kernel_address_needs_cap_sys_admin, .on = kKernel, .needs = {"credentials"}) {
+DEFINE_CASE(breakpoint, kernel_address_needs_cap_sys_admin, .on = kKernel,
+            .needs = {"credentials"}) {
   const Attr attr = With(InKernelToo(Breakpoint(kBreakOnWrite, kKernelAddress, 8)), {"disabled"});
   rig.LimitCapabilities({CAP_PERFMON});
   EXPECT_EQ(rig.TryOpen(attr), EPERM);
@@ -97,7 +99,8 @@ DEFINE_CASE(breakpoint, address_has_to_be_aligned) {
 #endif
 
 // Opens watchpoints on successive words until no register is left.
-std::vector<TestEvent> TakeAllRegisters(KernelRig& rig, const Target& target, FlagNames flags = {}) {
+std::vector<TestEvent> TakeAllRegisters(KernelRig& rig, const Target& target,
+                                        FlagNames flags = {}) {
   std::vector<TestEvent> events;
   while (events.size() < kMostRegisters) {
     auto event = rig.OpenIfAble(With(Stores(static_cast<int>(events.size())), flags), target);

@@ -34,7 +34,8 @@ bool InKernel(uint64_t address) { return address >> 63 != 0 && !IsCallchainConte
 
 // Makes the kernel itself fault on a new page.
 uint64_t FaultInKernel(uint64_t /*unused*/) {
-  void* page = mmap(nullptr, PageSize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* page =
+      mmap(nullptr, PageSize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   syscall(SYS_uname, page);
   return reinterpret_cast<uint64_t>(page);
 }
@@ -61,7 +62,8 @@ DEFINE_CASE(callchain, lists_every_user_frame) {
 
 DEFINE_CASE(callchain, starts_afresh_in_each_sample, .needs = {"sw.page_faults"}) {
   Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(Sampling(Software(SoftwareEvent::kPageFaults), 1, kCallchain), task);
+  TestEvent event =
+      rig.OpenRing(Sampling(Software(SoftwareEvent::kPageFaults), 1, kCallchain), task);
   task.TouchPages(5);
   EXPECT_EQ(Each(event.Samples(), [](const Sample& sample) { return sample.callchain.ToVector(); }),
             std::vector(5, UserChain(FaultingStore({}))));
@@ -188,7 +190,8 @@ DEFINE_CASE(registers, interrupt_set_has_the_tasks_values) {
 }
 
 DEFINE_CASE(registers, each_set_has_its_own_mask) {
-  CheckRegisters(rig, Bit(kMarkedRegisters[1]), Bit(kMarkedRegisters[0]) | Bit(kMarkedRegisters[4]));
+  CheckRegisters(rig, Bit(kMarkedRegisters[1]),
+                 Bit(kMarkedRegisters[0]) | Bit(kMarkedRegisters[4]));
 }
 
 DEFINE_CASE(registers, sets_differ_in_the_kernel, .on = kKernel, .needs = {"events.kernel"}) {

@@ -59,11 +59,13 @@ DEFINE_CAPABILITY(privileged, "privileged", "The user has CAP_PERFMON or CAP_SYS
 DEFINE_CAPABILITY(credentials, "credentials", "A task can give up capabilities and change its user",
                   .on = kKernel, .needs = {"privileged"}) {
   constexpr uid_t kNobody = 65534;
-  if (syscall(SYS_setresuid, -1, kNobody, -1) == 0 && syscall(SYS_setresuid, -1, getuid(), -1) == 0) {
+  if (syscall(SYS_setresuid, -1, kNobody, -1) == 0 &&
+      syscall(SYS_setresuid, -1, getuid(), -1) == 0) {
     return Availability::Present();
   }
-  return Availability::Absent(fmt::format("cannot become another user ({})", Errno{errno}.ToString()),
-                              "run as root, on a kernel with CONFIG_MULTIUSER");
+  return Availability::Absent(
+      fmt::format("cannot become another user ({})", Errno{errno}.ToString()),
+      "run as root, on a kernel with CONFIG_MULTIUSER");
 }
 
 DEFINE_CAPABILITY(two_cpus, "cpus.two", "Tasks can run on two CPUs", .on = kKernel | kMock) {
@@ -101,8 +103,9 @@ DEFINE_CAPABILITY(breakpoints, "breakpoints", "Hardware watchpoints are counted"
 
 DEFINE_CAPABILITY(page_sizes, "abi.page_sizes", "Samples can carry page sizes and a weight struct",
                   .on = kKernel, .needs = {"kernel"}) {
-  return ProbeFeature(rig, "page sizes and weights in samples", {5, 12},
-                      Sampling(Dummy(), 1, SampleField::kDataPageSize | SampleField::kWeightStruct));
+  return ProbeFeature(
+      rig, "page sizes and weights in samples", {5, 12},
+      Sampling(Dummy(), 1, SampleField::kDataPageSize | SampleField::kWeightStruct));
 }
 
 DEFINE_CAPABILITY(build_id, "abi.build_id", "MMAP2 records can carry a build id", .on = kKernel,
@@ -127,8 +130,8 @@ DEFINE_CAPABILITY(inherited_read, "abi.inherited_read", "An inherited event can 
                       Sampling(Dummy({"inherit"}), 1, SampleField::kRead | SampleField::kTid));
 }
 
-DEFINE_CAPABILITY(deferred_callchains, "abi.deferred_callchains",
-                  "User callchains can be deferred", .on = kKernel, .needs = {"kernel"}) {
+DEFINE_CAPABILITY(deferred_callchains, "abi.deferred_callchains", "User callchains can be deferred",
+                  .on = kKernel, .needs = {"kernel"}) {
 #if defined(__x86_64__)
   return ProbeFeature(rig, "attr.defer_callchain", {6, 19}, Dummy({"defer_callchain"}));
 #else

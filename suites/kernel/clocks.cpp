@@ -15,7 +15,8 @@ constexpr nanoseconds kWindow(2'000'000);
 constexpr int kMostWindows = 200;
 
 DEFINE_SUITE(cpu_clock, "The cpu-clock event", .on = kMock | kKernel, .needs = {"clock.cpu_time"});
-DEFINE_SUITE(task_clock, "The task-clock event", .on = kMock | kKernel, .needs = {"clock.cpu_time"});
+DEFINE_SUITE(task_clock, "The task-clock event", .on = kMock | kKernel,
+             .needs = {"clock.cpu_time"});
 
 // `read` gives nanoseconds that should pass as the task's CPU time does.
 void ExpectRateOfCpuTime(Task& task, const std::function<uint64_t()>& read) {
@@ -118,6 +119,7 @@ uint64_t SamplingPeriod(KernelRig& rig) {
 // A late timer makes a gap longer and the next one shorter, but never makes samples more frequent.
 // So there are never too many, and three right gaps in a row show that there are not too few.
 void ExpectSampledEvery(uint64_t period, TestEvent& event, Task& task, nanoseconds burst) {
+  const bool has_period = event.opened().attr().sample_type.Has(kPeriod);
   const uint64_t start = event.Count();
   uint64_t previous = start;
   uint64_t samples = 0;
@@ -128,7 +130,7 @@ void ExpectSampledEvery(uint64_t period, TestEvent& event, Task& task, nanosecon
       const uint64_t gap = sample.read.values[0].value - previous;
       previous += gap;
       if (in_a_row < 3) in_a_row = gap > period * 0.8 && gap < period * 1.2 ? in_a_row + 1 : 0;
-      EXPECT_EQ(sample.period, period);
+      EXPECT_EQ(has_period ? sample.period : period, period);
       ++samples;
     }
   }
@@ -201,8 +203,8 @@ const bool kAddedCases = [] {
   };
   for (const auto& check : checks) {
     for (const SoftwareEvent clock : {kCpuClock, kTaskClock}) {
-      AddCase(clock == kCpuClock ? "cpu_clock" : "task_clock", check.first, {}, {__FILE__, __LINE__},
-              [=](KernelRig& rig) { check.second(rig, Software(clock)); });
+      AddCase(clock == kCpuClock ? "cpu_clock" : "task_clock", check.first, {},
+              {__FILE__, __LINE__}, [=](KernelRig& rig) { check.second(rig, Software(clock)); });
     }
   }
   return true;

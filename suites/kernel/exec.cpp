@@ -13,7 +13,9 @@ void WorkAroundExec(Task& task) {
   task.Store(2);
 }
 
-Attr Waiting(FlagNames flags = {}) { return With(With(Stores(), {"disabled", "enable_on_exec"}), flags); }
+Attr Waiting(FlagNames flags = {}) {
+  return With(With(Stores(), {"disabled", "enable_on_exec"}), flags);
+}
 
 DEFINE_CASE(exec, leaves_plain_events_as_they_are) {
   Task& task = rig.Spawn();

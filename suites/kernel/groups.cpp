@@ -155,7 +155,8 @@ DEFINE_CASE(group, pinned_and_exclusive_leaders_count) {
   Task& task = rig.Spawn();
   const TestEvent flexible = rig.Open(Stores(), task);
   const TestEvent pinned = rig.Open(With(Stores(), {"pinned"}), task);
-  const TestEvent exclusive = rig.Open(With(Software(SoftwareEvent::kTaskClock), {"exclusive"}), task);
+  const TestEvent exclusive =
+      rig.Open(With(Software(SoftwareEvent::kTaskClock), {"exclusive"}), task);
   task.Store(4);
   EXPECT_EQ(flexible.Count(), 4);
   EXPECT_EQ(pinned.Count(), 4);

@@ -237,8 +237,9 @@ DEFINE_CASE(inherit, sampled_count_is_the_threads_own, .needs = {"abi.inherited_
     }
     child.Exit();
     rig.self().Store(1);
-    EXPECT_EQ(Each(event.Samples(), [](const Sample& sample) { return sample.read.values[0].value; }),
-              (Numbers{1, 2, 1, 3, 4, 2, 3}));
+    EXPECT_EQ(
+        Each(event.Samples(), [](const Sample& sample) { return sample.read.values[0].value; }),
+        (Numbers{1, 2, 1, 3, 4, 2, 3}));
   }
 }
 
@@ -258,7 +259,8 @@ DEFINE_CASE(inherit, exiting_child_reports_its_count) {
 DEFINE_CASE(inherit, child_reports_its_count_when_exec_removes_it, .needs = {"abi.sigtrap"}) {
   const Founder founder(rig);
   const Attr attr = With(Inherited(), {"inherit_stat", "remove_on_exec", "sample_id_all"});
-  TestEvent event = rig.OpenRing(Reading(Sampling(attr, 0, kTid), ReadField::kId), founder.target());
+  TestEvent event =
+      rig.OpenRing(Reading(Sampling(attr, 0, kTid), ReadField::kId), founder.target());
   TestEvent silent = rig.OpenRing(With(Inherited(), {"remove_on_exec"}), founder.target());
   Task& child = founder.task.Fork();
   founder.task.Store(2);

@@ -100,11 +100,11 @@ DEFINE_CASE(ioctl, refresh_refuses_an_inherited_event) {
 }
 
 DEFINE_CASE(ioctl, new_period_applies_to_a_running_event) {
-  TestEvent event = rig.OpenRing(Sampling(Stores(), 1000, kRead), rig.self());
+  TestEvent event = rig.OpenRing(Sampling(Stores(), 10, kRead), rig.self());
   rig.self().Store(2);
   event.SetPeriod(4);
-  rig.self().Store(20);
-  // The first sample comes at once or after a period, as a context switch falls.
+  rig.self().Store(40);
+  // Linux samples at once and then runs the old period one more time, unless a switch intervenes.
   const auto samples = event.Samples();
   ASSERT_GE(samples.size(), 4);
   const auto count_at = [&](size_t back) { return samples.end()[-back].read.values[0].value; };

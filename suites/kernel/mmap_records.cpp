@@ -98,8 +98,8 @@ DEFINE_CASE(mmap, mmap2_has_every_protection_and_sharing) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(Dummy({"mmap", "mmap2", "mmap_data"}), task);
   for (const uint32_t sharing : {MAP_PRIVATE, MAP_SHARED}) {
-    for (const uint32_t protection : {PROT_NONE, PROT_READ, PROT_WRITE, PROT_READ | PROT_WRITE,
-                                      PROT_READ | PROT_EXEC}) {
+    for (const uint32_t protection :
+         {PROT_NONE, PROT_READ, PROT_WRITE, PROT_READ | PROT_WRITE, PROT_READ | PROT_EXEC}) {
       const TaskMapping mapping = task.MapFile({protection, sharing});
       const auto record = event.TakeOne<Mmap2Record>();
       ExpectIdentity(record, mapping);
@@ -174,7 +174,8 @@ DEFINE_CASE(mmap, exec_reports_the_code_and_the_stack, .on = kKernel) {
   TestEvent event = rig.OpenRing(Dummy({"mmap", "mmap_data"}), task, 16);
   task.Exec();
   const auto records = event.Take<MmapRecord>();
-  const std::string maps = ASSERT_OK(rig.kernel().ReadFile(fmt::format("/proc/{}/maps", task.pid())));
+  const std::string maps =
+      ASSERT_OK(rig.kernel().ReadFile(fmt::format("/proc/{}/maps", task.pid())));
   const auto reported = [&](const std::string& line) {
     return std::any_of(records.begin(), records.end(), [&](const MmapRecord& record) {
       const Address start{std::stoull(line, nullptr, 16)};

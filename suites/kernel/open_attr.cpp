@@ -176,7 +176,9 @@ DEFINE_CASE(attr, refusal_tells_the_kernels_own_size) {
   }
 }
 
-DEFINE_CASE(attr, null_attr_is_a_fault) { EXPECT_EQ(Errno::Of(rig.kernel().Open(nullptr, {})), EFAULT); }
+DEFINE_CASE(attr, null_attr_is_a_fault) {
+  EXPECT_EQ(Errno::Of(rig.kernel().Open(nullptr, {})), EFAULT);
+}
 
 DEFINE_CASE(attr, first_unassigned_numbers_are_refused) {
   if (rig.version() >= Version{7, 5}) {

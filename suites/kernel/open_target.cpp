@@ -129,7 +129,8 @@ DEFINE_CASE(open, output_flag_shares_the_groups_ring, .needs = {"breakpoints"}) 
 
 DEFINE_CASE(open, cgroup_flag_needs_a_cgroup_and_a_cpu) {
   EXPECT_EQ(rig.TryOpen(Dummy(), Target({Tid{0}, Cpu::kNone}).With(OpenFlag::kCgroup)), EINVAL);
-  EXPECT_EQ(rig.TryOpen(Dummy(), Target::EveryTaskOn(SomeCpu(rig)).With(OpenFlag::kCgroup)), EINVAL);
+  EXPECT_EQ(rig.TryOpen(Dummy(), Target::EveryTaskOn(SomeCpu(rig)).With(OpenFlag::kCgroup)),
+            EINVAL);
 }
 
 DEFINE_CASE(open, ids_are_never_reused) {

@@ -28,7 +28,8 @@ void CheckFormat(KernelRig& rig, ReadFormat format) {
   Task& task = rig.SpawnOn(OtherCpu(rig));
   const Target target(task, SomeCpu(rig));
   const TestEvent timer = rig.Open(Reading(Dummy(), kTimes), target);
-  TestEvent leader = rig.OpenRing(Reading(Sampling(Stores(0), 1, SampleField::kRead), format), target);
+  TestEvent leader =
+      rig.OpenRing(Reading(Sampling(Stores(0), 1, SampleField::kRead), format), target);
   TestEvent sibling = rig.OpenRing(Sampling(Stores(1), 1), target.In(leader));
   task.MoveTo(SomeCpu(rig));
   leader.Pause(true);
@@ -98,8 +99,8 @@ DEFINE_CASE(read, member_without_the_group_format_reads_itself) {
 DEFINE_CASE(read, sampling_sibling_reads_the_leader_first) {
   Task& task = rig.Spawn();
   const TestEvent leader = rig.Open(Stores(0), task);
-  TestEvent sibling = rig.OpenRing(Reading(Sampling(Stores(1), 3, SampleField::kRead), kGroup | kId),
-                                   Target(task).In(leader));
+  TestEvent sibling = rig.OpenRing(
+      Reading(Sampling(Stores(1), 3, SampleField::kRead), kGroup | kId), Target(task).In(leader));
   task.Store(5, 0);
   task.Store(3, 1);
   EXPECT_EQ(sibling.TakeOne<Sample>().read,

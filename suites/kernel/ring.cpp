@@ -143,7 +143,8 @@ DEFINE_CASE(ring, size_is_a_page_and_a_power_of_two) {
 }
 
 DEFINE_CASE(ring, has_to_be_shared) {
-  EXPECT_EQ(rig.Open(Dummy(), rig.self()).TryMap({.size = 2 * PageSize(), .shared = false}), EINVAL);
+  EXPECT_EQ(rig.Open(Dummy(), rig.self()).TryMap({.size = 2 * PageSize(), .shared = false}),
+            EINVAL);
 }
 
 DEFINE_CASE(ring, aux_area_needs_a_ring_that_describes_it) {
@@ -209,7 +210,8 @@ DEFINE_CASE(overwrite, backward_ring_keeps_the_newest) {
   TestEvent event = OpenBackward(rig, task, 2);
   const size_t count = Capacity(2) * 5 / 2;
   const Address first = task.TouchPages(count);
-  EXPECT_EQ(PagesOf(Only<Sample>(event.ReadBackward()), first), Sequence(count - 1, Capacity(2), -1));
+  EXPECT_EQ(PagesOf(Only<Sample>(event.ReadBackward()), first),
+            Sequence(count - 1, Capacity(2), -1));
 }
 
 DEFINE_CASE(overwrite, writable_backward_ring_keeps_the_oldest) {

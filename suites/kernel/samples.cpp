@@ -125,7 +125,8 @@ DEFINE_CASE(sample, weight_struct_is_zero, .needs = {"abi.page_sizes"}) {
 
 DEFINE_CASE(sample, fault_has_its_instruction_and_its_address) {
   Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(Sampling(Software(SoftwareEvent::kPageFaults), 1, kIp | kAddr), task);
+  TestEvent event =
+      rig.OpenRing(Sampling(Software(SoftwareEvent::kPageFaults), 1, kIp | kAddr), task);
   const Address first = task.TouchPages(3);
   const auto samples = event.Samples();
   EXPECT_EQ(Each(samples, &Sample::ip), std::vector(3, FaultingStore({}).ip()));
@@ -191,8 +192,9 @@ DEFINE_CASE(sample, data_page_has_no_size_before_its_fault_ends, .needs = {"abi.
 
 // Zero without the privilege to know it.
 uint64_t PhysicalPage(const Task& task, Address address) {
-  const FileDescriptor map = Require(
-      "open a page map", FileDescriptor::Open(fmt::format("/proc/{}/pagemap", task.pid()), O_RDONLY));
+  const FileDescriptor map =
+      Require("open a page map",
+              FileDescriptor::Open(fmt::format("/proc/{}/pagemap", task.pid()), O_RDONLY));
   uint64_t entry = 0;
   const auto at = static_cast<off_t>(Raw(address) / PageSize() * sizeof entry);
   if (pread(map.get(), &entry, sizeof entry, at) != sizeof entry) return 0;

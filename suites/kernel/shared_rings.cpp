@@ -59,7 +59,9 @@ Errno TryRedirect(KernelRig& rig, const Attr& attr, const Target& target) {
   return rig.Open(attr, target).TrySetOutput(owner.fd());
 }
 
-DEFINE_CASE(output, needs_the_same_task) { EXPECT_EQ(TryRedirect(rig, Dummy(), rig.Spawn()), EINVAL); }
+DEFINE_CASE(output, needs_the_same_task) {
+  EXPECT_EQ(TryRedirect(rig, Dummy(), rig.Spawn()), EINVAL);
+}
 
 DEFINE_CASE(output, needs_the_same_cpu) {
   EXPECT_EQ(TryRedirect(rig, Dummy(), {rig.self(), SomeCpu(rig)}), EINVAL);

@@ -123,8 +123,8 @@ volatile sig_atomic_t rearmed = 0;
 
 DEFINE_CASE(signal, handler_can_rearm_a_clock, .on = kKernel, .needs = {"clock.cpu_time"},
             .tags = {kDisruptiveTag}) {
-  const TestEvent event =
-      rig.Open(With(Sampling(Software(SoftwareEvent::kCpuClock), 1'000'000), {"disabled"}), rig.self());
+  const TestEvent event = rig.Open(
+      With(Sampling(Software(SoftwareEvent::kCpuClock), 1'000'000), {"disabled"}), rig.self());
   struct sigaction action = {};
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   action.sa_sigaction = [](int, siginfo_t* info, void*) {
@@ -134,7 +134,8 @@ DEFINE_CASE(signal, handler_can_rearm_a_clock, .on = kKernel, .needs = {"clock.c
   sigaction(OverflowSignal(), &action, nullptr);
   event.SignalTo(rig.self());
   event.Refresh(1);
-  for (int round = 0; round < 500 && rearmed < 10; ++round) rig.self().Spin(std::chrono::milliseconds(10));
+  for (int round = 0; round < 500 && rearmed < 10; ++round)
+    rig.self().Spin(std::chrono::milliseconds(10));
   EXPECT_EQ(rearmed, 10);
 }
 

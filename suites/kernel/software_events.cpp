@@ -35,7 +35,8 @@ DEFINE_CASE(software, page_fault_moves_only_its_own_events) {
 
 DEFINE_CASE(software, user_mode_can_be_excluded, .needs = {"events.kernel"}) {
   Task& task = rig.Spawn();
-  const TestEvent event = rig.Open(With(InKernelToo(Software(kPageFaults)), {"exclude_user"}), task);
+  const TestEvent event =
+      rig.Open(With(InKernelToo(Software(kPageFaults)), {"exclude_user"}), task);
   task.TouchPages(25);
   EXPECT_EQ(event.Count(), 0);
 }

@@ -168,7 +168,8 @@ std::string Directions(const std::vector<Seen<SwitchRecord>>& records) {
   std::string letters;
   for (const auto& record : records) {
     const bool preempted = record.misc.Has(MiscBit::kSwitchOutPreempt);
-    letters += record.misc.Has(MiscBit::kSwitchOut) ? (preempted ? 'p' : 'o') : (preempted ? '?' : 'i');
+    letters +=
+        record.misc.Has(MiscBit::kSwitchOut) ? (preempted ? 'p' : 'o') : (preempted ? '?' : 'i');
   }
   return letters;
 }
@@ -200,8 +201,8 @@ DEFINE_CASE(switches, mark_a_task_that_could_have_run_on) {
 
 DEFINE_CASE(switches, name_their_own_task) {
   Task& task = rig.Spawn();
-  TestEvent event =
-      rig.OpenRing(Sampling(Dummy({"context_switch", "sample_id_all"}), 0, SampleField::kTid), task);
+  TestEvent event = rig.OpenRing(
+      Sampling(Dummy({"context_switch", "sample_id_all"}), 0, SampleField::kTid), task);
   task.Nap(1);
   const auto records = event.Take<SwitchRecord>();
   ASSERT_GE(records.size(), 2);

@@ -181,6 +181,7 @@ void CheckChildTimes(KernelRig& rig, ReadFormat format) {
   child.SystemCall(10);
   child.MoveTo(OtherCpu(rig));
   expect_sum();
+  child.MoveTo(founder.cpu);
   child.Exit();
   expect_sum();
 }
@@ -189,6 +190,16 @@ DEFINE_CASE(times, include_a_childs) { CheckChildTimes(rig, kTimes); }
 
 DEFINE_CASE(times, include_a_childs_in_a_group_reading) {
   CheckChildTimes(rig, kTimes | ReadField::kGroup);
+}
+
+DEFINE_CASE(times, include_a_childs_last_moments_on_another_cpu, .needs = {"cpus.two"}) {
+  const Founder founder(rig);
+  const TestEvent here = rig.Open(Timed({"inherit"}), founder.target());
+  const TestEvent there = rig.Open(Timed({"inherit"}), {founder.task, OtherCpu(rig)});
+  founder.task.Fork().Exit();
+  if (TimesOf(there)[0] < TimesOf(here)[0])
+    FAIL() << "the event on the other CPU lost enabled time";
+  EXPECT_EQ(TimesOf(there), (Numbers{TimesOf(here)[0], 0}));
 }
 
 }  // namespace

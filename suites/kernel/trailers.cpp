@@ -19,7 +19,9 @@ struct Provocation {
   int line = __builtin_LINE();
 };
 
-void MapCode(Task& task, TestEvent& /*event*/) { task.MapFile({PROT_READ | PROT_EXEC, MAP_PRIVATE}); }
+void MapCode(Task& task, TestEvent& /*event*/) {
+  task.MapFile({PROT_READ | PROT_EXEC, MAP_PRIVATE});
+}
 
 void LoseOne(Task& task, TestEvent& event) {
   event.Pause(true);
@@ -32,7 +34,11 @@ const auto kProvocations = std::to_array<Provocation>({
     {"comm", RecordType::kComm, [] { return Dummy({"comm"}); },
      [](Task& task, TestEvent&) { task.Rename("worker"); }},
     {"mmap", RecordType::kMmap, [] { return Dummy({"mmap"}); }, MapCode},
-    {"mmap2", RecordType::kMmap2, [] { return Dummy({"mmap", "mmap2"}); }, MapCode},
+    {"mmap2", RecordType::kMmap2,
+     [] {
+       return Dummy({"mmap", "mmap2"});
+     },
+     MapCode},
     {"fork", RecordType::kFork, [] { return Dummy({"task"}); },
      [](Task& task, TestEvent&) { task.Fork(); }},
     {"exit", RecordType::kExit, [] { return Dummy({"task"}); },
@@ -69,13 +75,16 @@ void CheckTrailer(KernelRig& rig, const Provocation& provocation, SampleType fie
 
 const bool kAddedTrailers = [] {
   for (const Provocation& provocation : kProvocations) {
-    AddCase("trailer", fmt::format("ends_a_{}_record", provocation.name), {},
+    AddCase("trailer", fmt::format("ends_each_{}_record", provocation.name), {},
             {__FILE__, provocation.line},
             [&provocation](KernelRig& rig) { CheckTrailer(rig, provocation, kIdentityFields); });
   }
-  for (const auto& [name, field] :
-       {std::pair{"tid", kTid}, {"time", kTime}, {"id", kId}, {"stream_id", kStreamId}, {"cpu", kCpu},
-        {"identifier", kIdentifier}}) {
+  for (const auto& [name, field] : {std::pair{"tid", kTid},
+                                    {"time", kTime},
+                                    {"id", kId},
+                                    {"stream_id", kStreamId},
+                                    {"cpu", kCpu},
+                                    {"identifier", kIdentifier}}) {
     AddCase("trailer", fmt::format("can_hold_{}_alone", name), {}, {__FILE__, __LINE__},
             [alone = field](KernelRig& rig) { CheckTrailer(rig, kProvocations[0], alone); });
   }
@@ -166,7 +175,8 @@ DEFINE_CASE(timestamp, heir_keeps_the_clock) {
   EXPECT_GE(samples.back().time, start);
 }
 
-DEFINE_CASE(timestamp, breakpoint_takes_only_clocks_that_an_nmi_can_read, .needs = {"breakpoints"}) {
+DEFINE_CASE(timestamp, breakpoint_takes_only_clocks_that_an_nmi_can_read,
+            .needs = {"breakpoints"}) {
   for (const clockid_t clock : {CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW}) {
     EXPECT_EQ(rig.TryOpen(OnClock(Stores(), clock)), kAccepted) << "clock " << clock;
   }

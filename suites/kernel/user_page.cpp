@@ -8,7 +8,8 @@
 namespace perfrig {
 namespace {
 
-DEFINE_SUITE(user_page, "The page before the ring", .on = kMock | kKernel, .needs = {"breakpoints"});
+DEFINE_SUITE(user_page, "The page before the ring", .on = kMock | kKernel,
+             .needs = {"breakpoints"});
 
 DEFINE_CASE(user_page, says_where_the_data_is) {
   for (const size_t pages : {0, 1, 8}) {
@@ -16,7 +17,8 @@ DEFINE_CASE(user_page, says_where_the_data_is) {
     const perf_event_mmap_page& page = event.ring().page();
     EXPECT_EQ(page.data_offset, PageSize());
     EXPECT_EQ(page.data_size, pages * PageSize());
-    EXPECT_EQ((Numbers{page.aux_head, page.aux_tail, page.aux_offset, page.aux_size}), Numbers(4, 0));
+    EXPECT_EQ((Numbers{page.aux_head, page.aux_tail, page.aux_offset, page.aux_size}),
+              Numbers(4, 0));
   }
 }
 
@@ -130,7 +132,8 @@ DEFINE_CASE(mapping, is_not_passed_to_a_child) {
 
 DEFINE_CASE(mapping, cannot_grow) {
   TestEvent event = rig.OpenRing(Dummy(), rig.self(), 1);
-  EXPECT_EQ(mremap(&event.ring().page(), 2 * PageSize(), 3 * PageSize(), MREMAP_MAYMOVE), MAP_FAILED);
+  EXPECT_EQ(mremap(&event.ring().page(), 2 * PageSize(), 3 * PageSize(), MREMAP_MAYMOVE),
+            MAP_FAILED);
 }
 
 DEFINE_CASE(mapping, new_ring_holds_only_zeros) {

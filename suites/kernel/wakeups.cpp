@@ -48,7 +48,8 @@ DEFINE_CASE(wakeup, comes_each_time_the_watermark_is_passed) {
 }
 
 DEFINE_CASE(wakeup, watermark_is_not_a_number_of_samples) {
-  EXPECT_EQ(Wakeups(rig, EveryBytes(40), 41), (Numbers{3, 6, 8, 11, 13, 16, 18, 21, 23, 26, 28, 31, 33, 36, 38, 41}));
+  EXPECT_EQ(Wakeups(rig, EveryBytes(40), 41),
+            (Numbers{3, 6, 8, 11, 13, 16, 18, 21, 23, 26, 28, 31, 33, 36, 38, 41}));
 }
 
 DEFINE_CASE(wakeup, comes_at_half_the_ring_by_default) {

@@ -29,6 +29,8 @@ struct Birth {
 
 // The case's own process, which every other is a child of.
 pid_t case_process = 0;
+// An exec ends the sharing of the descriptor table.
+bool has_own_descriptors = false;
 // Above 4 GiB, so that a truncated address shows.
 uintptr_t next_mapping = 0x20'0000'0000;
 
@@ -102,7 +104,17 @@ int Serve(void* argument) {
   return 0;
 }
 
+int ReopenFromCase(int fd, int mode) {
+  std::array<char, 64> path{};
+  snprintf(path.data(), path.size(), "/proc/%d/fd/%d", case_process, fd);
+  return open(path.data(), mode);
+}
+
 long Clone(Birth birth) {
+  if (has_own_descriptors) {
+    birth.channel = {ReopenFromCase(birth.channel.commands, O_RDONLY),
+                     ReopenFromCase(birth.channel.replies, O_WRONLY)};
+  }
   const long stack = MapApart(kStackSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_STACK);
   if (stack == -1) return -1;
   Birth* top = reinterpret_cast<Birth*>(stack + kStackSize - 16);
@@ -174,6 +186,7 @@ long Act(const TaskCommand& command) {
   }
   if (!PrepareProcessForTasks()) _exit(1);
   case_process = getppid();
+  has_own_descriptors = true;
   _exit(Serve(&birth));
 }
 

@@ -25,3 +25,16 @@ add_subdirectory(harness/suite)
 add_subdirectory(harness/subjects)
 add_subdirectory(suites)
 add_subdirectory(runner)
+
+perfrig_public_library(core harness/core)
+perfrig_public_library(fakes fakes ALSO perfrig_all_core perfrig_hardware_models)
+perfrig_public_library(suite harness/suite harness/subjects ALSO perfrig_all_fakes)
+perfrig_publish(perfrig_capabilities capabilities)
+perfrig_publish(perfrig_main main)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(ci/cmake/package.cmake)
+else()
+  # Under FetchContent, build only what the user's targets link.
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

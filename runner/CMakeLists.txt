@@ -1,20 +1,26 @@
 perfrig_add_subfolders()
 
-# perfrig_add_runner(NAME SOURCE...): the perfrig program, with the cases of the given sources.
-function(perfrig_add_runner name)
-  add_executable(${name} ${PROJECT_SOURCE_DIR}/runner/main.cpp ${ARGN})
+perfrig_library(main DEPS perfrig_commands)
+
+function(perfrig_program name)
+  add_executable(${name} ${ARGN})
   perfrig_set_options(${name})
-  target_link_libraries(${name} PRIVATE perfrig_commands)
+  target_link_libraries(${name} PRIVATE perfrig_main)
   target_link_options(${name} PRIVATE -Wl,--gc-sections $<$<BOOL:${PERFRIG_STATIC}>:-static>)
 endfunction()
 
-perfrig_add_runner(perfrig)
+perfrig_program(perfrig)
 get_property(case_libraries GLOBAL PROPERTY PERFRIG_CASE_LIBRARIES)
 target_link_libraries(perfrig PRIVATE ${case_libraries})
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET perfrig POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+    COMMAND perfrig manual --output perfrig.1
+    COMMAND perfrig manual --completion --output perfrig.bash)
+endif()
 
 # Each end_to_end/*_test.cpp drives the built program, as a user does.
 if(PERFRIG_TESTS)
-  perfrig_add_runner(perfrig_misbehaving end_to_end/misbehaving_cases.cpp)
+  perfrig_program(perfrig_misbehaving end_to_end/misbehaving_cases.cpp)
   target_compile_options(perfrig_misbehaving PRIVATE -O0)
 
   add_executable(page_toucher end_to_end/page_toucher.cpp)

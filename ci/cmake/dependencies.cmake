@@ -1,7 +1,7 @@
 # Third-party libraries, each as a target named ext::NAME. They are linked from their archives, so
 # that the perfrig program is one file that a VM or a board can run.
 
-find_package(GTest REQUIRED)
+find_package(GTest REQUIRED GLOBAL)
 
 # perfrig_external(NAME LIBRARY...): the libraries are given in link order.
 function(perfrig_external name)

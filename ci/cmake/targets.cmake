@@ -1,7 +1,8 @@
 # How a folder becomes a target.
 
 include(GoogleTest)
-include(${CMAKE_CURRENT_LIST_DIR}/discover_suites.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/runner.cmake)
+set_property(GLOBAL PROPERTY PERFRIG_FIXTURES ${PROJECT_SOURCE_DIR}/fixtures)
 
 function(perfrig_set_options target)
   # Designated initializers leave most fields to their defaults, on purpose.
@@ -11,20 +12,15 @@ function(perfrig_set_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
 endfunction()
 
-# perfrig_library(NAME [CASES] [COLD] [RECURSE] [DEPS target...] [TEST_DEPS target...])
+# perfrig_library(NAME [CASES] [COLD] [DEPS target...] [TEST_DEPS target...])
 #
 # Builds the current folder's sources as perfrig_NAME, and its *_test.cpp files as NAME_test.
 # Files named *_fuzzer.cpp and *_bench.cpp are programs of their own and are left out.
 #   CASES    the sources register cases or capabilities, so the perfrig program links them whole
 #   COLD     compile without optimization: the code's build time outweighs its run time
-#   RECURSE  take the subfolders too
 function(perfrig_library name)
-  cmake_parse_arguments(arg "CASES;COLD;RECURSE" "" "DEPS;TEST_DEPS" ${ARGN})
-  set(glob GLOB)
-  if(arg_RECURSE)
-    set(glob GLOB_RECURSE)
-  endif()
-  file(${glob} sources CONFIGURE_DEPENDS *.cpp *.S)
+  cmake_parse_arguments(arg "CASES;COLD" "" "DEPS;TEST_DEPS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.S)
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "_(test|fuzzer|bench)\\.cpp$")
@@ -36,6 +32,7 @@ function(perfrig_library name)
     target_link_libraries(${target} PUBLIC perfrig_suite)
   else()
     add_library(${target} STATIC ${sources})
+    set_property(GLOBAL APPEND PROPERTY PERFRIG_LIBRARIES ${target})
   endif()
   perfrig_set_options(${target})
   target_link_libraries(${target} PUBLIC ${arg_DEPS})
@@ -44,7 +41,7 @@ function(perfrig_library name)
   endif()
 
   # Only ci/fuzz builds these, but every build describes them to clang-tidy.
-  file(${glob} fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
+  file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
   foreach(source IN LISTS fuzzers)
     cmake_path(GET source STEM fuzzer)
     add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
@@ -79,16 +76,31 @@ function(perfrig_add_subfolders)
   endforeach()
 endfunction()
 
-# perfrig_embed(TARGET VARIABLE FILE...)
-#
-# Defines `extern const std::span<const EmbeddedFile> VARIABLE` in namespace perfrig. The files are
-# given relative to the project's root.
-function(perfrig_embed target variable)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${variable}.cpp)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
-  set(script ${PROJECT_SOURCE_DIR}/ci/cmake/embed.cmake)
-  add_custom_command(OUTPUT ${source} DEPENDS ${paths} ${script} VERBATIM
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${source} -DVARIABLE=${variable} "-DFILES=${ARGN}" -P ${script})
-  target_sources(${target} PRIVATE ${source})
+# perfrig_public_library(NAME FOLDER... [ALSO target...]): perfrig::NAME, for users. It stands for
+# all the libraries that the folders define.
+function(perfrig_public_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ALSO")
+  add_library(perfrig_all_${name} INTERFACE)
+  perfrig_publish(perfrig_all_${name} ${name})
+  target_link_libraries(perfrig_all_${name} INTERFACE ${arg_ALSO})
+  get_property(libraries GLOBAL PROPERTY PERFRIG_LIBRARIES)
+  foreach(library IN LISTS libraries)
+    get_target_property(home ${library} SOURCE_DIR)
+    foreach(folder IN LISTS arg_UNPARSED_ARGUMENTS)
+      string(FIND ${home} ${PROJECT_SOURCE_DIR}/${folder}/ place)
+      if(place EQUAL 0 OR home STREQUAL ${PROJECT_SOURCE_DIR}/${folder})
+        target_link_libraries(perfrig_all_${name} INTERFACE ${library})
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# Names a target perfrig::NAME, the same under FetchContent and when installed.
+function(perfrig_publish target name)
+  add_library(perfrig::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  get_property(libraries GLOBAL PROPERTY PERFRIG_LIBRARIES)
+  if(NOT target IN_LIST libraries)
+    set_property(GLOBAL APPEND PROPERTY PERFRIG_LIBRARIES ${target})
+  endif()
 endfunction()

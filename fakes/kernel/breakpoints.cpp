@@ -12,7 +12,7 @@ constexpr size_t kDebugRegisters = 4;
 constexpr uint32_t kReadOrWrite = Raw(AccessKind::kRead) | Raw(AccessKind::kWrite);
 
 // The registers that `cpu` needs while it runs `task`, or the busiest task if that is null.
-size_t RegistersNeeded(EventTable& events, Cpu cpu, const MockTask* task) {
+size_t RegistersNeeded(MockEventTable& events, Cpu cpu, const MockTask* task) {
   std::map<const MockTask*, size_t> by_task;
   for (const MockEvent* event : events.Where([&](const MockEvent& any) {
          return any.source == EventSource::kBreakpoint && (any.cpu == Cpu::kNone || any.cpu == cpu);
@@ -44,7 +44,7 @@ Result<void> CheckBreakpoint(const Attr& attr, const MockTask& caller) {
   return {};
 }
 
-Result<void> CheckBreakpointSlots(const MockEvent& wanted, EventTable& events, int cpus,
+Result<void> CheckBreakpointSlots(const MockEvent& wanted, MockEventTable& events, int cpus,
                                   const Faults& faults) {
   const size_t registers = kDebugRegisters + faults.Has("extra-breakpoint-slot");
   for (int cpu = 0; cpu < cpus; ++cpu) {

@@ -9,7 +9,7 @@ namespace perfrig {
 Result<void> CheckBreakpoint(const Attr& attr, const MockTask& caller);
 
 // Whether a register is free on every CPU that `wanted` could run on.
-Result<void> CheckBreakpointSlots(const MockEvent& wanted, EventTable& events, int cpus,
+Result<void> CheckBreakpointSlots(const MockEvent& wanted, MockEventTable& events, int cpus,
                                   const Faults& faults);
 
 bool BreakpointCatches(const Attr& attr, const MemoryAccess& access);

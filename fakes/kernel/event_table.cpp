@@ -42,7 +42,7 @@ class Placement {
 
 }  // namespace
 
-MockEvent& EventTable::Add(MockEvent event) {
+MockEvent& MockEventTable::Add(MockEvent event) {
   MockEvent& added = events_.emplace_back(std::move(event));
   added.id = EventId{++last_id_};
   if (added.leader != nullptr) added.leader->siblings.push_back(&added);
@@ -50,19 +50,19 @@ MockEvent& EventTable::Add(MockEvent event) {
   return added;
 }
 
-void EventTable::LeaveGroup(MockEvent& event) {
+void MockEventTable::LeaveGroup(MockEvent& event) {
   if (event.leader != nullptr) std::erase(std::exchange(event.leader, nullptr)->siblings, &event);
   for (MockEvent* sibling : std::exchange(event.siblings, {})) sibling->leader = nullptr;
 }
 
-void EventTable::Remove(MockEvent& event) {
+void MockEventTable::Remove(MockEvent& event) {
   while (!event.children.empty()) Remove(*event.children.back());
   LeaveGroup(event);
   if (event.parent != nullptr) std::erase(event.parent->children, &event);
   events_.remove_if([&](const MockEvent& other) { return &other == &event; });
 }
 
-void EventTable::Inherit(const MockTask& parent, MockTask& child) {
+void MockEventTable::Inherit(const MockTask& parent, MockTask& child) {
   const bool thread = child.pid == parent.pid || faults_.Has("inherit-thread-ignored");
   for (MockEvent* leader : OfTask(parent)) {
     if (leader->leader != nullptr || !leader->attr.inherit) continue;
@@ -83,7 +83,7 @@ void EventTable::Inherit(const MockTask& parent, MockTask& child) {
   }
 }
 
-void EventTable::Retire(MockEvent& event, const Moment& moment) {
+void MockEventTable::Retire(MockEvent& event, const Moment& moment) {
   if (event.parent == nullptr) {
     event.state = EventState::kExited;
     return;
@@ -96,7 +96,7 @@ void EventTable::Retire(MockEvent& event, const Moment& moment) {
   Remove(event);
 }
 
-std::vector<MockEvent*> EventTable::Where(const std::function<bool(const MockEvent&)>& wanted) {
+std::vector<MockEvent*> MockEventTable::Where(const std::function<bool(const MockEvent&)>& wanted) {
   std::vector<MockEvent*> found;
   for (MockEvent& event : events_) {
     if (event.state != EventState::kExited && wanted(event)) found.push_back(&event);
@@ -104,17 +104,17 @@ std::vector<MockEvent*> EventTable::Where(const std::function<bool(const MockEve
   return found;
 }
 
-std::vector<MockEvent*> EventTable::OfTask(const MockTask& task) {
+std::vector<MockEvent*> MockEventTable::OfTask(const MockTask& task) {
   return Where([&](const MockEvent& event) { return event.task == &task; });
 }
 
-std::vector<MockEvent*> EventTable::Around(const MockTask& running) {
+std::vector<MockEvent*> MockEventTable::Around(const MockTask& running) {
   return Where([&](const MockEvent& event) {
     return event.task == nullptr ? event.cpu == running.cpu : event.task == &running;
   });
 }
 
-std::vector<MockEvent*> EventTable::Watching(const MockTask& running) {
+std::vector<MockEvent*> MockEventTable::Watching(const MockTask& running) {
   std::vector<MockEvent*> events = Around(running);
   std::erase_if(events, [&](const MockEvent* event) {
     return !event->enabled() || !MayRunOn(*event, running.cpu);
@@ -122,11 +122,11 @@ std::vector<MockEvent*> EventTable::Watching(const MockTask& running) {
   return events;
 }
 
-bool EventTable::MayRunOn(const MockEvent& event, Cpu cpu) const {
+bool MockEventTable::MayRunOn(const MockEvent& event, Cpu cpu) const {
   return event.cpu == Cpu::kNone || event.cpu == cpu || faults_.Has("cpu-filter-ignored");
 }
 
-void EventTable::Activate(MockEvent& leader, bool active) {
+void MockEventTable::Activate(MockEvent& leader, bool active) {
   for (MockEvent* member : leader.Group()) {
     if (!member->enabled()) continue;
     const bool runs = active || (member != &leader && faults_.Has("sibling-ignores-leader"));
@@ -137,7 +137,7 @@ void EventTable::Activate(MockEvent& leader, bool active) {
   }
 }
 
-void EventTable::Schedule(const MockTask& running) {
+void MockEventTable::Schedule(const MockTask& running) {
   std::vector<MockEvent*> leaders = Around(running);
   std::erase_if(leaders, [](const MockEvent* event) { return event->leader != nullptr; });
   // Pinned groups first, and the CPU's before the task's.
@@ -155,13 +155,13 @@ void EventTable::Schedule(const MockTask& running) {
   }
 }
 
-void EventTable::Deschedule(const MockTask& leaving) {
+void MockEventTable::Deschedule(const MockTask& leaving) {
   for (MockEvent* event : OfTask(leaving)) {
     if (event->state == EventState::kActive) event->state = EventState::kInactive;
   }
 }
 
-void EventTable::Rotate(const MockTask& running) {
+void MockEventTable::Rotate(const MockTask& running) {
   const MockEvent* first_served = nullptr;
   bool waiting = false;
   for (MockEvent* event : Watching(running)) {

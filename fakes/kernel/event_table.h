@@ -8,9 +8,9 @@
 
 namespace perfrig {
 
-class EventTable {
+class MockEventTable {
  public:
-  explicit EventTable(const Faults& faults) : faults_(faults) {}
+  explicit MockEventTable(const Faults& faults) : faults_(faults) {}
 
   // Gives the event its id, and links it to its leader and its parent.
   MockEvent& Add(MockEvent event);

@@ -25,7 +25,7 @@ class MockMachine {
   const Faults& faults() const { return faults_; }
   PerfSysctls& sysctls() { return sysctls_; }
   const PerfSysctls& sysctls() const { return sysctls_; }
-  EventTable& events() { return events_; }
+  MockEventTable& events() { return events_; }
   uint64_t now() const { return now_; }
 
   // The life of a task. A new one is asleep, and a task that does something is woken first and
@@ -81,7 +81,7 @@ class MockMachine {
   HardwareModel hardware_;
   Faults faults_;
   PerfSysctls sysctls_;
-  EventTable events_{faults_};
+  MockEventTable events_{faults_};
   std::map<Tid, MockTask> tasks_;
   std::vector<Processor> processors_;
   uint64_t now_ = 1'000'000'000;

@@ -67,7 +67,8 @@ complete -o default -F _perfrig perfrig
 
 // One line of text, with nothing in it that roff would act on.
 std::string Roff(const std::string& text) {
-  return "\\&" + absl::StrReplaceAll(text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"\n", " "}});
+  return "\\&" +
+         absl::StrReplaceAll(text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"\n", " "}});
 }
 
 std::vector<std::string> NamesOf(const Option& option) {
@@ -75,7 +76,8 @@ std::vector<std::string> NamesOf(const Option& option) {
 }
 
 bool IsNamed(const Option& option) {
-  return !option.hidden && option.names.starts_with('-') && option.names.find(' ') == std::string::npos;
+  return !option.hidden && option.names.starts_with('-') &&
+         option.names.find(' ') == std::string::npos;
 }
 
 bool IsFlag(const Option& option) {
@@ -87,8 +89,9 @@ std::string Section(const Usage& usage) {
   std::string text = fmt::format(".SS perfrig {}\n{}.\n", usage.name, Roff(usage.summary));
   for (const Option& option : usage.options) {
     if (option.hidden) continue;
-    text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", Roff(absl::StrJoin(NamesOf(option), ", ")),
-                        Roff(option.value_name), Roff(option.help));
+    text +=
+        fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", Roff(absl::StrJoin(NamesOf(option), ", ")),
+                    Roff(option.value_name), Roff(option.help));
   }
   text += ".PP\n.nf\n";
   for (const std::string& example : usage.examples) text += Roff("$ " + example) + '\n';

@@ -20,6 +20,9 @@ CommandMaker MakeCheckCommand;
 // Making recordings.
 CommandMaker MakeStatCommand, MakeRecordCommand;
 
+// About the program.
+CommandMaker MakeManualCommand;
+
 Commands AllCommands() {
   const std::initializer_list<CommandMaker*> makers = {
       // Running suites.
@@ -46,6 +49,9 @@ Commands AllCommands() {
       // Making recordings.
       MakeStatCommand,
       MakeRecordCommand,
+
+      // About the program.
+      MakeManualCommand,
   };
   Commands commands;
   for (CommandMaker* make : makers) commands.push_back(make());

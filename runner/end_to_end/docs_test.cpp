@@ -32,7 +32,8 @@ std::vector<Block> BlocksOf(const std::string& page) {
     if (line.starts_with("```")) {
       const bool commented = above.starts_with("<!-- ");
       inside = !inside;
-      if (inside) blocks.push_back({line.substr(3), commented ? above.substr(5, above.size() - 9) : ""});
+      if (inside)
+        blocks.push_back({line.substr(3), commented ? above.substr(5, above.size() - 9) : ""});
     } else if (inside) {
       blocks.back().text += line + '\n';
     }
@@ -79,7 +80,9 @@ TEST_P(Docs, RunAsWritten) {
   for (const Block& block : BlocksOf(ASSERT_OK(ReadFile(SourceRoot() + '/' + GetParam())))) {
     if (block.comment.starts_with("file: ")) {
       const std::string name = block.comment.substr(6);
-      script += fmt::format("mkdir -p \"$(dirname {0})\"; cat >{0} <<'END OF FILE'\n{1}END OF FILE\n", name, block.text);
+      script +=
+          fmt::format("mkdir -p \"$(dirname {0})\"; cat >{0} <<'END OF FILE'\n{1}END OF FILE\n",
+                      name, block.text);
     } else if (block.comment == "fragment") {
       EXPECT_OK(YamlNode::ParseAll(block.text, GetParam()));
     } else if (block.comment.starts_with("not run: ")) {

@@ -48,7 +48,7 @@ Result<Baseline> Baseline::Parse(std::string_view text, const std::string& path)
 
 Result<void> Baseline::Add(const YamlNode& node) {
   Entry entry;
-  Expectation& expected = entry.expectation;
+  Expected& expected = entry.expectation;
   std::optional<YamlNode> cases;
   PERFRIG_TRY(ReadMap(
       node,
@@ -97,7 +97,7 @@ const Baseline::Mention* Baseline::FindMention(const std::string& id,
   return last;
 }
 
-const Expectation* Baseline::Find(const std::string& id, const Platform& platform) const {
+const Expected* Baseline::Find(const std::string& id, const Platform& platform) const {
   const Mention* mention = FindMention(id, platform);
   return mention != nullptr ? &entries_[mention->entry].expectation : nullptr;
 }
@@ -105,7 +105,7 @@ const Expectation* Baseline::Find(const std::string& id, const Platform& platfor
 void Baseline::Judge(const Platform& platform, CaseResult& result) const {
   const Mention* mention = FindMention(result.id, platform);
   if (mention == nullptr) return;
-  const Expectation& expected = entries_[mention->entry].expectation;
+  const Expected& expected = entries_[mention->entry].expectation;
   const std::string known = expected.reason.empty() ? "" : ": " + expected.reason;
   const auto change_to = [&](Status status, std::string reason) {
     result.observed = std::exchange(result.status, status);

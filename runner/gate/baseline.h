@@ -4,7 +4,7 @@
 #include <map>
 
 #include "harness/suite/selection.h"
-#include "runner/gate/expectation.h"
+#include "runner/gate/expected.h"
 
 namespace perfrig {
 
@@ -20,7 +20,7 @@ class Baseline {
   Result<void> CheckNames(const Catalog& catalog, const Selection& selection) const;
 
   // The last entry that names the case and applies to the platform, or null.
-  const Expectation* Find(const std::string& id, const Platform& platform) const;
+  const Expected* Find(const std::string& id, const Platform& platform) const;
 
   // Turns a known failure into xfail, its pass into xpass, and a new skip into a failure.
   void Judge(const Platform& platform, CaseResult& result) const;
@@ -31,7 +31,7 @@ class Baseline {
 
  private:
   struct Entry {
-    Expectation expectation;
+    Expected expectation;
     Scope when;
   };
 

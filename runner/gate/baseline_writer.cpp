@@ -71,7 +71,7 @@ int Gravity(Status status) {
 }
 
 // What to expect after two runs on one platform.
-Expectation Join(Expectation a, Expectation b) {
+Expected Join(Expected a, Expected b) {
   if (Gravity(a.status) < Gravity(b.status)) std::swap(a, b);
   a.intermittent |= b.intermittent || IsFailure(a.status) != IsFailure(b.status) ||
                     (a.status != b.status && b.status == Status::kSkip);
@@ -81,27 +81,27 @@ Expectation Join(Expectation a, Expectation b) {
 struct EntryKey {
   size_t narrowness = 0;  // Wide scopes come first, since the last entry that applies wins.
   When when;
-  Expectation expectation;
+  Expected expectation;
 
   auto operator<=>(const EntryKey&) const = default;
 };
 
 std::map<EntryKey, std::vector<std::string>> GroupCases(const std::vector<RunResults>& runs) {
   const Scopes scopes(runs);
-  std::map<std::string, std::map<When, Expectation>> cases;
+  std::map<std::string, std::map<When, Expected>> cases;
   for (const RunResults& run : runs) {
     std::map<const Environment*, When> whens;
     for (const Environment& host : run.hosts) whens[&host] = scopes.Of(host.platform);
     for (const CaseResult& result : run.results) {
-      const Expectation expected = Expectation::From(result);
-      Expectation& known =
+      const Expected expected = Expected::From(result);
+      Expected& known =
           cases[result.id].emplace(whens.at(&run.EnvironmentOf(result)), expected).first->second;
       known = Join(known, expected);
     }
   }
   std::map<EntryKey, std::vector<std::string>> entries;
   for (const auto& [id, by_scope] : cases) {
-    const Expectation& first = by_scope.begin()->second;
+    const Expected& first = by_scope.begin()->second;
     const bool same = std::all_of(by_scope.begin(), by_scope.end(), [&](const auto& other) {
       return other.second.status == first.status && other.second.intermittent == first.intermittent;
     });
@@ -114,7 +114,7 @@ std::map<EntryKey, std::vector<std::string>> GroupCases(const std::vector<RunRes
 }
 
 void Emit(YAML::Emitter& out, const EntryKey& key, const std::vector<std::string>& ids) {
-  const Expectation& expected = key.expectation;
+  const Expected& expected = key.expectation;
   out << YAML::BeginMap << "status" << std::string(StatusName(expected.status));
   if (!key.when.empty()) {
     out << "when" << YAML::Flow << YAML::BeginMap;

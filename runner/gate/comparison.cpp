@@ -64,7 +64,7 @@ class Counterparts {
 Comparison Comparison::Of(const RunResults& before, const RunResults& now) {
   Comparison comparison = {Differences(before, now)};
   const auto add = [&](const CaseResult* old_result, const CaseResult* result) {
-    const Expectation expected = old_result ? Expectation::From(*old_result) : Expectation();
+    const Expected expected = old_result ? Expected::From(*old_result) : Expected();
     const Change change = Classify(old_result ? &expected : nullptr,
                                    result ? std::optional(ObservedStatus(*result)) : std::nullopt);
     if (change != Change::kNone) comparison.rows.push_back({change, old_result, result});

@@ -1,7 +1,7 @@
 // Two runs, judged by the rule that a baseline applies.
 #pragma once
 
-#include "runner/gate/expectation.h"
+#include "runner/gate/expected.h"
 #include "runner/results/run_results.h"
 
 namespace perfrig {

@@ -27,7 +27,7 @@ class Console {
   int fd_;
   bool live_;
   size_t total_;
-  Tally tally_;
+  StatusTally tally_;
   std::string running_;
   Stopwatch watch_;
   double drawn_at_ = -1;

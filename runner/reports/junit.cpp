@@ -40,7 +40,7 @@ void AddCase(pugi::xml_node suite, const CaseResult& result) {
   }
 }
 
-void SetCounts(pugi::xml_node node, const Tally& tally, double seconds) {
+void SetCounts(pugi::xml_node node, const StatusTally& tally, double seconds) {
   node.append_attribute("tests") = tally.total();
   node.append_attribute("failures") = tally.Count(Status::kFail);
   node.append_attribute("errors") = tally.failures() - tally.Count(Status::kFail);
@@ -57,7 +57,7 @@ void AddSuite(pugi::xml_node root, std::string_view name,
     Set(property, "name", label);
     Set(property, "value", text);
   }
-  Tally tally;
+  StatusTally tally;
   double seconds = 0;
   for (const CaseResult* result : results) {
     AddCase(suite, *result);
@@ -74,7 +74,7 @@ std::string ToJunit(const RunResults& run) {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const CaseResult*>> suites;
   for (const CaseResult& result : run.results)
     suites[{result.suite(), result.host}].push_back(&result);
-  Tally tally = TallyOf(run.results);
+  StatusTally tally = TallyOf(run.results);
   // A reader of this file alone must not take a run without a verdict for a green one.
   const Verdict verdict = Verdict::Of(run);
   const CaseResult no_verdict = {"perfrig.verdict/run", Status::kError, verdict.reason};

@@ -46,7 +46,7 @@ std::string SuiteLines(size_t number, std::span<const CaseResult> results) {
   const std::string name = Inert(OneLine(results.front().suite()));
   std::string text =
       fmt::format("    KTAP version 1\n    # Subtest: {}\n    1..{}\n", name, results.size());
-  Tally tally;
+  StatusTally tally;
   for (const CaseResult& result : results) {
     tally.Add(result.status);
     text += CaseLines(tally.total(), result);

@@ -68,7 +68,7 @@ std::string EnvironmentLine(const Environment& environment) {
 std::string SummaryText(const RunResults& run) {
   std::string text =
       SkipsText(run.results) + UnexpectedPassesText(run.results) + FailuresText(run.results) + '\n';
-  std::map<std::string_view, Tally> subjects;
+  std::map<std::string_view, StatusTally> subjects;
   for (const CaseResult& result : run.results) subjects[result.subject()].Add(result.status);
   for (const auto& [subject, tally] : subjects) {
     text += fmt::format("  {:<7} {}\n", OneLine(subject), tally.ToString());

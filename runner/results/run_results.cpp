@@ -19,9 +19,11 @@ void RunResults::Sort() {
   });
 }
 
-size_t Tally::total() const { return std::accumulate(counts_.begin(), counts_.end(), size_t{0}); }
+size_t StatusTally::total() const {
+  return std::accumulate(counts_.begin(), counts_.end(), size_t{0});
+}
 
-size_t Tally::failures() const {
+size_t StatusTally::failures() const {
   size_t failures = 0;
   for (size_t status = 0; status < counts_.size(); ++status) {
     if (IsFailure(static_cast<Status>(status))) failures += counts_[status];
@@ -29,7 +31,7 @@ size_t Tally::failures() const {
   return failures;
 }
 
-std::string Tally::ToString() const {
+std::string StatusTally::ToString() const {
   std::string text = fmt::format("{} passed, {} failed", Count(Status::kPass), failures());
   if (Count(Status::kSkip) != 0) text += fmt::format(", {} skipped", Count(Status::kSkip));
   for (const Status status : {Status::kXfail, Status::kXpass, Status::kFlaky}) {
@@ -38,14 +40,14 @@ std::string Tally::ToString() const {
   return text;
 }
 
-Tally TallyOf(const std::vector<CaseResult>& results) {
-  Tally tally;
+StatusTally TallyOf(const std::vector<CaseResult>& results) {
+  StatusTally tally;
   for (const CaseResult& result : results) tally.Add(result.status);
   return tally;
 }
 
 Verdict Verdict::Of(const RunResults& run) {
-  const Tally tally = TallyOf(run.results);
+  const StatusTally tally = TallyOf(run.results);
   if (tally.failures() != 0) return {Kind::kFail};
   if (!run.incomplete.empty()) return {Kind::kNone, run.incomplete};
   if (tally.total() == 0) return {Kind::kNone, "no case is selected"};

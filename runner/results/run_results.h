@@ -22,7 +22,7 @@ struct RunResults {
   std::vector<CaseResult> results;
 };
 
-class Tally {
+class StatusTally {
  public:
   void Add(Status status) { ++counts_[Raw(status)]; }
 
@@ -36,7 +36,7 @@ class Tally {
   std::array<size_t, kStatusNames.size()> counts_{};
 };
 
-Tally TallyOf(const std::vector<CaseResult>& results);
+StatusTally TallyOf(const std::vector<CaseResult>& results);
 
 struct Verdict {
   enum class Kind : uint8_t { kPass, kFail, kNone };

@@ -1,4 +1,4 @@
-// A text file that the build put into the program: see perfrig_embed() in ci/cmake/targets.cmake.
+// A text file that the build put into the program: see perfrig_embed() in ci/cmake/runner.cmake.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 namespace perfrig {
 
 struct EmbeddedFile {
-  std::string_view path;  // From the project's root.
+  std::string_view path;
   std::string_view text;
 };
 

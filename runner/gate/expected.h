@@ -6,9 +6,9 @@
 
 namespace perfrig {
 
-struct Expectation {
+struct Expected {
   // What a result leads one to expect of the next run.
-  static Expectation From(const CaseResult& result);
+  static Expected From(const CaseResult& result);
 
   Status status = Status::kPass;  // Never kXpass or kFlaky.
   // A failing case may also pass, and a passing case may also skip.
@@ -16,7 +16,7 @@ struct Expectation {
   std::string reason;
   std::string link;
 
-  auto operator<=>(const Expectation&) const = default;
+  auto operator<=>(const Expected&) const = default;
 };
 
 enum class Change : uint8_t {
@@ -37,6 +37,6 @@ inline Status ObservedStatus(const CaseResult& result) {
 }
 
 // `expected` is null for a case that nothing is known of, and `now` is empty for a missing one.
-Change Classify(const Expectation* expected, std::optional<Status> now);
+Change Classify(const Expected* expected, std::optional<Status> now);
 
 }  // namespace perfrig

@@ -1,8 +1,8 @@
-#include "runner/gate/expectation.h"
+#include "runner/gate/expected.h"
 
 namespace perfrig {
 
-Expectation Expectation::From(const CaseResult& result) {
+Expected Expected::From(const CaseResult& result) {
   const Status status = ObservedStatus(result);
   if (status == Status::kPass || status == Status::kXpass) return {};
   if (status == Status::kFlaky) return {Status::kFail, true, result.reason};
@@ -10,7 +10,7 @@ Expectation Expectation::From(const CaseResult& result) {
   return {status, sometimes, result.reason};
 }
 
-Change Classify(const Expectation* expected, std::optional<Status> now) {
+Change Classify(const Expected* expected, std::optional<Status> now) {
   const Status before = expected != nullptr ? expected->status : Status::kSkip;
   const bool intermittent = expected != nullptr && expected->intermittent;
   const bool held_the_gate = before != Status::kSkip && !IsFailure(before);

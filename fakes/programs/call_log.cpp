@@ -9,6 +9,18 @@
 #include "harness/core/events/attr_text.h"
 
 namespace perfrig {
+namespace {
+
+std::string ReadingText(const CounterReading& reading) {
+  std::string values;
+  for (const CounterValue& counter : reading.values) {
+    values += fmt::format("{}{}", values.empty() ? "" : ",", counter.value);
+  }
+  return fmt::format("value={} enabled={} running={}", values, reading.time_enabled,
+                     reading.time_running);
+}
+
+}  // namespace
 
 std::string LoggedCall::ToString() const {
   std::string line = fmt::format("{} {}", caller, CallName(call));
@@ -18,6 +30,7 @@ std::string LoggedCall::ToString() const {
                         AttrText(attr));
   }
   if (!detail.empty()) line += ' ' + detail;
+  if (reading) line += ' ' + ReadingText(*reading);
   if (result) return fmt::format("{} -> ok", line);
   const char* name = strerrorname_np(result.error().error_number);
   return fmt::format("{} -> {} ({})", line, name != nullptr ? name : "?", result.error().message);
@@ -30,15 +43,6 @@ std::string IoctlName(uint64_t request) {
   const bool known = _IOC_TYPE(request) == _IOC_TYPE(PERF_EVENT_IOC_ENABLE) &&
                      _IOC_NR(request) < std::size(kNames);
   return known ? std::string(kNames[_IOC_NR(request)]) : fmt::format("{:#x}", request);
-}
-
-std::string ReadingText(const CounterReading& reading) {
-  std::string values;
-  for (const CounterValue& counter : reading.values) {
-    values += fmt::format("{}{}", values.empty() ? "" : ",", counter.value);
-  }
-  return fmt::format("value={} enabled={} running={}", values, reading.time_enabled,
-                     reading.time_running);
 }
 
 }  // namespace perfrig

@@ -15,8 +15,9 @@ struct LoggedCall {
   Tid caller{};
   // Events are numbered from 1 in the order of their opening. Zero: none, or a refused one.
   uint32_t event = 0;
-  std::string detail;  // The arguments of any call but an open, or what a read gave.
+  std::string detail;  // The arguments of any call but an open.
   Result<int64_t> result = 0;
+  std::optional<CounterReading> reading;  // What a read gave.
 
   // An open's arguments, as the program gave them.
   Attr attr;
@@ -28,7 +29,5 @@ struct LoggedCall {
 
 // "ENABLE", or a number.
 std::string IoctlName(uint64_t request);
-
-std::string ReadingText(const CounterReading& reading);
 
 }  // namespace perfrig

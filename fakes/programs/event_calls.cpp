@@ -92,7 +92,7 @@ Result<int64_t> EventCalls::Read(Connection& connection, const Event& event, Log
   bytes.resize(PERFRIG_TRY(kernel_.Read(event.fd, std::as_writable_bytes(std::span(bytes)))));
   const Result<CounterReading> reading =
       DecodeCounterReading(event.attr.read_format, AsBytes(bytes));
-  if (reading) log.detail = ReadingText(*reading);
+  if (reading) log.reading = *reading;
   connection.reply_data = bytes;
   return static_cast<int64_t>(bytes.size());
 }

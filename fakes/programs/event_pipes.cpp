@@ -83,7 +83,7 @@ void EventPipes::CloseUnused() {
   }
 }
 
-void EventPipes::Notify() {
+void EventPipes::Notify(bool may_hang_up) {
   for (auto& [key, ring] : rings_) CopyNewRecords(ring);
   if (rings_.empty()) return;
   for (auto& [inode, event] : events_) {
@@ -92,7 +92,7 @@ void EventPipes::Notify() {
     pollfd state{Raw(event.fd), POLLIN};
     std::ignore = kernel_.Poll({&state, 1}, 0);
     if ((state.revents & POLLIN) != 0) std::ignore = write(event.write_end.get(), "!", 1);
-    if ((state.revents & POLLHUP) != 0) event.write_end.Close();
+    if ((state.revents & POLLHUP) != 0 && may_hang_up) event.write_end.Close();
   }
 }
 

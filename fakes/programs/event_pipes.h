@@ -33,7 +33,7 @@ class EventPipes {
   // Closes those events.
   void CloseUnused();
   // Passes wake-ups and hang-ups on to the programs.
-  void Notify();
+  void Notify(bool may_hang_up);
 
   // Whether a reader has been woken up or would be soon, and should get the time to catch up.
   bool AwaitsReader() const;

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cinttypes>
 
 #include "harness/core/base/files.h"
@@ -94,9 +95,14 @@ void HostTasks::Exec(MockTask& task) {
 }
 
 void HostTasks::Exit(Pid pid) {
-  const auto process = processes_.extract(pid);
-  if (!process) return;
-  for (MockTask* thread : process.mapped().threads) machine_.Exit(*thread);
+  const auto process = processes_.find(pid);
+  if (process == processes_.end()) return;
+  for (MockTask* thread : std::exchange(process->second.threads, {})) machine_.Exit(*thread);
+}
+
+bool HostTasks::AnyOnTheWayOut() const {
+  return std::any_of(processes_.begin(), processes_.end(),
+                     [](const auto& process) { return process.second.threads.empty(); });
 }
 
 std::vector<int> HostTasks::descriptors() const {
@@ -106,11 +112,15 @@ std::vector<int> HostTasks::descriptors() const {
   return descriptors;
 }
 
-std::vector<Pid> HostTasks::Ended() const {
+std::vector<Pid> HostTasks::TakeEnded() {
   std::vector<Pid> ended;
   for (const auto& [pid, process] : processes_) {
     pollfd entry{process.pidfd.get(), POLLIN};
     if (poll(&entry, 1, 0) > 0) ended.push_back(pid);
+  }
+  for (const Pid pid : ended) {
+    Exit(pid);
+    processes_.erase(pid);
   }
   return ended;
 }

@@ -16,12 +16,14 @@ class HostTasks {
   MockTask* Adopt(Tid tid);
   // The task has loaded a program: gives it that name and those maps.
   void Exec(MockTask& task);
-  // Ends all its threads.
+  // Ends all its threads on the mock. On the host it may still be on its way out.
   void Exit(Pid pid);
+  bool AnyOnTheWayOut() const;
 
   // A descriptor for each process, which turns readable when it has ended.
   std::vector<int> descriptors() const;
-  std::vector<Pid> Ended() const;
+  // Those that have, each once.
+  std::vector<Pid> TakeEnded();
 
  private:
   struct Process {

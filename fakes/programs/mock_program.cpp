@@ -33,13 +33,13 @@ Result<FileDescriptor> UnpackLibrary() {
 
 // With a build id of its own, so that no tool takes the host's symbols for the mock kernel's.
 std::string KernelNotes() {
-  constexpr std::string_view kBuildId = "perfrig mock kernel.";
   ByteWriter note;
-  for (const size_t word : {sizeof ELF_NOTE_GNU, kBuildId.size(), size_t{NT_GNU_BUILD_ID}}) {
+  for (const size_t word :
+       {sizeof ELF_NOTE_GNU, kMockKernelBuildId.size(), size_t{NT_GNU_BUILD_ID}}) {
     note.Write(static_cast<uint32_t>(word));
   }
   note.WriteCString(ELF_NOTE_GNU);
-  note.WriteBytes(AsBytes(kBuildId));
+  note.WriteBytes(AsBytes(kMockKernelBuildId));
   return std::string(AsText(note.bytes()));
 }
 

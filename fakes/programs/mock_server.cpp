@@ -61,15 +61,18 @@ size_t MockServer::ServeUntil(std::span<const int> descriptors) {
 
 void MockServer::NoticeEndings() {
   pipes_.CloseUnused();
-  for (const Pid pid : tasks_.Ended()) EndProcess(pid);
+  for (const Pid pid : tasks_.TakeEnded()) EndProcess(pid);
 }
 
 void MockServer::EndProcess(Pid pid) {
   jobs_.remove_if([&](const Job& job) { return job.connection.pid == pid; });
   tasks_.Exit(pid);
-  pipes_.Notify();
+  Notify();
   pipes_.UnmapAll(pid);
 }
+
+// perf kills a workload that is still alive after its events have hung up.
+void MockServer::Notify() { pipes_.Notify(/*may_hang_up=*/!tasks_.AnyOnTheWayOut()); }
 
 bool MockServer::IsWatched(const MockTask& task, bool by_its_own_events) {
   return !kernel_.machine()
@@ -135,7 +138,7 @@ bool MockServer::Advance() {
   waiting_since_.reset();
   if (job.done < job.steps.size()) {
     Take(*kernel_.machine().Find(Tid{job.connection.request.tid}), job.steps[job.done++]);
-    pipes_.Notify();
+    Notify();
   } else {
     Finish(job.connection);
     jobs_.pop_front();
@@ -171,7 +174,7 @@ void MockServer::Finish(Connection& connection) {
   }
   // Other processes' calls come at any moment, and must not add to this one's time.
   if (request.call == Call::kStart) kernel_.machine().Sleep(task);
-  pipes_.Notify();
+  Notify();
   if (options_.log) options_.log(log);
 
   preload::Reply reply{log.result ? *log.result : -log.result.error().error_number};

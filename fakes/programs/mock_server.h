@@ -34,6 +34,7 @@ class MockServer {
 
   void NoticeEndings();
   void EndProcess(Pid pid);
+  void Notify();
   void Begin(Connection connection);
   std::vector<Step> StepsBefore(const Connection& connection, MockTask& task);
   bool Advance();

@@ -25,6 +25,7 @@ using Workload = std::function<std::vector<Step>(const StartedProgram&)>;
 
 // The mock kernel's text, as its /proc/kallsyms lists it.
 inline constexpr Address kMockPageFault{0xffff'ffff'8100'3000};
+inline constexpr std::string_view kMockKernelBuildId = "perfrig mock kernel.";
 std::string MockKallsyms();
 
 // Ordinary work with the innermost frame first: a call and a branch to each frame, loads and stores

@@ -86,7 +86,7 @@ class HeaderPrinter {
       case kHybridTopology: return Hybrid();
       case kPmuCaps: return PmuCapabilities();
       case kElfMachine: return Machine();
-      case kCacheLineSize: return Value("cacheline size", f_.cache_line_size);
+      case kCacheLineSize: return Line("cacheline size: {}", f_.cache_line_size.value_or(0));
       default: return Opaque(feature);
     }
     // clang-format on

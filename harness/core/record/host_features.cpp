@@ -90,6 +90,15 @@ Features HostFeatures(const SystemFiles& files) {
   return features;
 }
 
+ClockData ReferenceTime(clockid_t clock) {
+  const auto now = [](clockid_t which) {
+    timespec time{};
+    clock_gettime(which, &time);
+    return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+  };
+  return {static_cast<uint32_t>(clock), now(CLOCK_REALTIME), now(clock)};
+}
+
 Result<std::string> CollectTracingData(const SystemFiles& files,
                                        const std::set<std::string>& tracepoints) {
   const std::string root = PERFRIG_TRY(FindTracefs(files));

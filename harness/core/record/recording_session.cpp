@@ -50,6 +50,7 @@ Result<Features> RecordingSession::StartingFeatures() const {
   features.perf_version = options_.tool_version;
   features.command_line = options_.command_line;
   features.branch_stack = !options_.sampling.branches.empty();
+  if (options_.sampling.clock) features.clock_data = ReferenceTime(*options_.sampling.clock);
   std::set<std::string> tracepoints;
   for (uint32_t i = 0; i < recorded_.size(); ++i) {
     const SessionEvent& event = *recorded_[i];

@@ -145,9 +145,9 @@ class Frame {
       } else if (op.code == DW_OP_bregx) {
         result = plus(Register(op.first), op.second);
       } else if (op.code >= DW_OP_breg0 && op.code <= DW_OP_breg31) {
-        result = plus(Register(op.code - DW_OP_breg0), op.first);
+        result = plus(Register(op.code - int{DW_OP_breg0}), op.first);
       } else if (op.code >= DW_OP_lit0 && op.code <= DW_OP_lit31) {
-        result = op.code - DW_OP_lit0;
+        result = op.code - int{DW_OP_lit0};
       } else if (op.code >= DW_OP_const1u && op.code <= DW_OP_consts) {
         result = op.first;
       } else if (op.code == DW_OP_deref) {

@@ -1,0 +1,94 @@
+#include "suites/measuring/recorded_file.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/core/analysis/check.h"
+#include "harness/core/events/attr_text.h"
+
+namespace perfrig {
+namespace {
+
+// Of the ring's records, how many of each type are missing; and how many samples are not the
+// ring's.
+void ExpectDelivered(const RecordedFile& file, const std::vector<std::string>& delivered) {
+  std::multiset<std::string> stored;
+  for (const RecordedFile::KernelRecord& record : file.records) stored.insert(record.bytes);
+  std::map<RecordType, size_t> missing;
+  for (const std::string& record : delivered) {
+    const RecordView view = RecordView::Of(AsBytes(record));
+    if (!stored.extract(record)) ++missing[view.type];
+  }
+  for (const auto& [type, count] : missing) {
+    ADD_FAILURE() << fmt::format("{} {} records that the kernel delivered are not in the file",
+                                 count, RecordTypeName(type));
+  }
+  const auto extra = std::count_if(stored.begin(), stored.end(), [](const std::string& record) {
+    return RecordView::Of(AsBytes(record)).type == RecordType::kSample;
+  });
+  EXPECT_TRUE(extra == 0) << extra << " samples in the file are not the kernel's";
+}
+
+void ExpectOpenedAttrs(const RecordedFile& file, const std::vector<LoggedCall>& calls) {
+  std::map<uint32_t, Attr> attrs;
+  std::map<std::string, Attr> by_id;
+  for (const LoggedCall& call : calls) {
+    if (call.call == preload::Call::kOpen && call.result) attrs[call.event] = call.attr;
+    if (call.call == preload::Call::kIoctl) by_id[call.detail] = attrs[call.event];
+  }
+  for (const Event& event : file.metadata.events) {
+    for (const EventId id : event.ids) {
+      const Attr& opened = by_id[fmt::format("ID {}", id)];
+      if (opened == event.attr) continue;
+      ADD_FAILURE() << fmt::format("the attr of {}\n  opened  {}\n  stored  {}", event.name,
+                                   AttrText(opened), AttrText(event.attr));
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+Record RecordedFile::KernelRecord::Decode() const {
+  return DecodeRecord(layout, RecordView::Of(AsBytes(bytes))).value_or(Record());
+}
+
+Result<RecordedFile> RecordedFile::Read(const std::string& path) {
+  RecordedFile file{.report = PERFRIG_TRY(CheckRecording(path))};
+  Reader reader = PERFRIG_TRY(Reader::Open(path, RecordOrder::kStored));
+  while (const Entry* entry = reader.Next()) {
+    const RecordView& view = entry->view;
+    file.compressed |=
+        view.type == RecordType::kCompressed || view.type == RecordType::kCompressed2;
+    if (Result<ToolRecord> record = DecodeToolRecord(view))
+      file.tool_records.push_back(std::move(*record));
+    if (entry->event == nullptr) continue;
+    const Bytes whole(view.body.data() - sizeof(RecordHeader),
+                      view.body.size() + sizeof(RecordHeader));
+    file.records.push_back(
+        {std::string(AsText(whole)), entry->event->layout, entry->event->name, view.type});
+  }
+  file.metadata = reader.metadata();
+  return file;
+}
+
+uint64_t RecordedFile::SamplesOf(std::string_view event) const {
+  return std::count_if(records.begin(), records.end(), [&](const KernelRecord& record) {
+    return record.type == RecordType::kSample && record.event.starts_with(event);
+  });
+}
+
+void ExpectFaithful(const RecordedFile& file, const MockSession& session) {
+  for (const Finding& finding : file.report.findings) {
+    if (finding.code == "lost" || finding.code == "throttled" ||
+        finding.severity == Severity::kNote)
+      continue;
+    ADD_FAILURE() << fmt::format("perfrig check: {} [{}]", finding.message, finding.code);
+  }
+  ExpectOpenedAttrs(file, session.calls);
+  ExpectDelivered(file, session.delivered);
+}
+
+}  // namespace perfrig

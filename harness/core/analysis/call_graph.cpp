@@ -35,7 +35,6 @@ class GraphBuilder {
       }
     }
     std::sort(node.branches.begin(), node.branches.end(), [](const CallNode& a, const CallNode& b) {
-      if (a.total.period != b.total.period) return a.total.period > b.total.period;
       return TieBreaker(*a.frames.front()) > TieBreaker(*b.frames.front());
     });
   }
@@ -59,6 +58,15 @@ class GraphBuilder {
 };
 
 }  // namespace
+
+std::vector<const CallNode*> CallNode::HeaviestFirst() const {
+  std::vector<const CallNode*> sorted;
+  for (const CallNode& branch : branches) sorted.push_back(&branch);
+  std::stable_sort(sorted.begin(), sorted.end(), [](const CallNode* a, const CallNode* b) {
+    return a->total.period > b->total.period;
+  });
+  return sorted;
+}
 
 CallNode BuildCallGraph(std::span<const CodeFrame> frames, std::vector<CallPath> paths,
                         uint64_t least_period) {

@@ -26,10 +26,12 @@ struct CallPath {
 
 // A run of frames that no stack leaves or ends in before the last. The root has none.
 struct CallNode {
+  std::vector<const CallNode*> HeaviestFirst() const;
+
   std::vector<const CodeFrame*> frames;
   CallWeight own;                  // Of the stacks that end here.
   CallWeight total;                // Of those that end here or further on.
-  std::vector<CallNode> branches;  // The heaviest first.
+  std::vector<CallNode> branches;  // In the order that perf gives those of equal weight.
 };
 
 // Leaves out each branch whose total period is below `least_period`, and spends no time on it.

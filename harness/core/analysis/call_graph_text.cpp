@@ -32,29 +32,23 @@ class GraphPrinter {
   }
 
   void PrintFolded(const CallNode& root) {
+    std::string path;
     std::vector<FoldedStack> stacks;
-    CollectStacks(root, std::nullopt, stacks);
-    std::vector<const FoldedStack*> shown;
-    for (const FoldedStack& stack : stacks) {
-      const uint64_t period = stack.node->own.period;
-      if (stack.node != &root && period > 0 && period >= table_.least_call_period()) {
-        shown.push_back(&stack);
-      }
-    }
-    std::stable_sort(shown.begin(), shown.end(), [](const FoldedStack* a, const FoldedStack* b) {
-      return a->node->own.period > b->node->own.period;
+    for (const CallNode& branch : root.branches) CollectStacks(branch, path, stacks);
+    std::stable_sort(stacks.begin(), stacks.end(), [](const FoldedStack& a, const FoldedStack& b) {
+      return a.weight.period > b.weight.period;
     });
-    for (const FoldedStack* stack : Limited(std::span(shown))) {
-      out_.Append(ValueText(stack->node->own));
-      PrintPath(stacks, *stack);
+    for (const FoldedStack& stack : Limited(std::span(stacks))) {
+      out_.Append(ValueText(stack.weight) + ' ');
+      out_.Append(stack.text);
       out_.Append('\n');
     }
   }
 
  private:
   struct FoldedStack {
-    const CallNode* node;
-    std::optional<size_t> parent;
+    CallWeight weight;
+    std::string text;
   };
 
   template <typename T>
@@ -76,33 +70,30 @@ class GraphPrinter {
 
   void PrintBranches(const CallNode& node, const std::string& margin) {
     const std::string indent(10, ' ');
-    for (const CallNode& branch : Limited(std::span(node.branches))) {
-      const std::string stem = margin + (&branch == &node.branches.back() ? ' ' : '|');
+    const std::vector<const CallNode*> branches = node.HeaviestFirst();
+    for (const CallNode* branch : Limited(std::span(branches))) {
+      const std::string stem = margin + (branch == branches.back() ? ' ' : '|');
       const std::string inner = stem + indent;
-      out_.Append(margin + '|' + indent + '\n' + stem + "--" + ValueText(branch.total) + "--");
-      for (const CodeFrame* const& frame : branch.frames) {
-        if (&frame != &branch.frames.front()) out_.Append(inner);
+      out_.Append(margin + '|' + indent + '\n' + stem + "--" + ValueText(branch->total) + "--");
+      for (const CodeFrame* const& frame : branch->frames) {
+        if (&frame != &branch->frames.front()) out_.Append(inner);
         PrintFrame(*frame);
       }
-      PrintBranches(branch, inner);
+      PrintBranches(*branch, inner);
     }
   }
 
-  static void CollectStacks(const CallNode& node, std::optional<size_t> parent,
-                            std::vector<FoldedStack>& stacks) {
-    const size_t place = stacks.size();
-    stacks.push_back({&node, parent});
-    for (const CallNode& branch : node.branches) CollectStacks(branch, place, stacks);
-  }
-
-  // Returns whether it printed any frame.
-  bool PrintPath(const std::vector<FoldedStack>& stacks, const FoldedStack& stack) {
-    bool has_frames = stack.parent && PrintPath(stacks, stacks[*stack.parent]);
-    for (const CodeFrame* frame : stack.node->frames) {
-      out_.Append(std::exchange(has_frames, true) ? separator_ : " ");
-      out_.Append(CallFrameText(*frame));
+  // `path` has the frames before the node, and is left as it was.
+  void CollectStacks(const CallNode& node, std::string& path, std::vector<FoldedStack>& stacks) const {
+    const size_t before = path.size();
+    for (const CodeFrame* frame : node.frames) {
+      path.append(path.empty() ? "" : separator_).append(CallFrameText(*frame));
     }
-    return has_frames;
+    for (const CallNode& branch : node.branches) CollectStacks(branch, path, stacks);
+    if (node.own.period >= std::max<uint64_t>(table_.least_call_period(), 1)) {
+      stacks.push_back({node.own, path});
+    }
+    path.resize(before);
   }
 
   const CallGraphOptions& options_;

@@ -41,13 +41,13 @@ std::string KeyJson(const SortKeys& keys, size_t index, const HistogramEntry& en
 }
 
 void PrintBranches(const CallNode& node, TextSink& out) {
-  PrintArray(node.branches, ",", out, [&](const CallNode& branch) {
+  PrintArray(node.HeaviestFirst(), ",", out, [&](const CallNode* branch) {
     out.Append(R"({"frames":)");
-    PrintArray(branch.frames, ",", out,
+    PrintArray(branch->frames, ",", out,
                [&](const CodeFrame* frame) { out.Append(JsonString(CallFrameText(*frame))); });
-    out.Append(fmt::format(R"(,"period":{},"samples":{},"branches":)", branch.total.period,
-                           branch.total.samples));
-    PrintBranches(branch, out);
+    out.Append(fmt::format(R"(,"period":{},"samples":{},"branches":)", branch->total.period,
+                           branch->total.samples));
+    PrintBranches(*branch, out);
     out.Append('}');
   });
 }

@@ -223,15 +223,14 @@ std::string PercentText(double percent) {
 void PrintReportText(const PerfReportOptions& options, uint64_t lost_samples,
                      std::span<ReportTable> tables, TextSink& out) {
   if (!options.quiet) {
-    out.Append(
-        "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
-    for (const SortKey* key : options.keys) {
-      if (const std::optional<std::string> only = OnlyValue(*key, options.replay.filter)) {
-        out.Append(fmt::format("# {}: {}\n", key->name, *only));
-      }
-    }
-    out.Append(fmt::format("#\n# Total Lost Samples: {}\n#\n", lost_samples));
+    out.Append("# To display the perf.data header info, please use --header/--header-only options.\n#\n");
   }
+  for (const SortKey* key : options.keys) {
+    if (const std::optional<std::string> only = OnlyValue(*key, options.replay.filter)) {
+      out.Append(fmt::format("# {}: {}\n", key->name, *only));
+    }
+  }
+  if (!options.quiet) out.Append(fmt::format("#\n# Total Lost Samples: {}\n#\n", lost_samples));
   for (ReportTable& table : tables) TablePrinter(options, table, out).Print();
   if (options.quiet) return;
   out.Append(tables.empty() ? "# The recording has no samples.\n"

@@ -115,11 +115,9 @@ const std::vector<InlineFrame>& Dso::FindInlineFrames(FileOffset offset) {
   if (!Sources()) return inline_frames_[FileOffset{}];
   const auto [found, is_new] = inline_frames_.try_emplace(offset);
   if (!is_new) return found->second;
-  const Symbol* symbol = FindSymbol(offset);
   for (const SourceScope& scope : sources_->FindScopes(ToElfAddress(offset))) {
     std::string function(scope.function);
     if (search_->options().demangle) function = Demangle(function).value_or(function);
-    if (symbol && function == symbol->name) function.clear();
     found->second.push_back({std::move(function), LineText(scope)});
   }
   return found->second;

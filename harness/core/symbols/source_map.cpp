@@ -83,19 +83,11 @@ Dwarf_Word NumberOf(Dwarf_Die& die, unsigned name) {
   return number;
 }
 
-bool IsMangling(int language) {
-  return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
-         language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
-         language == DW_LANG_Rust;
-}
-
-std::string_view FunctionName(Dwarf_Die& die, Dwarf_Die& unit) {
-  for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
-    if (const std::string_view text = TextOf(die, name); !text.empty()) return text;
+std::string_view FunctionName(Dwarf_Die& call) {
+  for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
+    if (const std::string_view text = TextOf(call, name); !text.empty()) return text;
   }
-  // The plain name of a static C++ function lacks its namespace and class.
-  if (dwarf_tag(&die) == DW_TAG_subprogram && IsMangling(dwarf_srclang(&unit))) return {};
-  return TextOf(die, DW_AT_name);
+  return "??";
 }
 
 SourceScope CallSiteOf(Dwarf_Die& call, Dwarf_Die& unit) {
@@ -174,7 +166,7 @@ std::vector<SourceScope> SourceMap::FindScopes(ElfAddress address) {
   while (scope) {
     Scope* inner = index_->FindInner(*scope, DW_TAG_inlined_subroutine, address);
     scopes.push_back(inner ? CallSiteOf(inner->die, unit_die) : FindLine(address));
-    scopes.back().function = FunctionName(scope->die, unit_die);
+    if (scopes.size() > 1) scopes.back().function = FunctionName(scope->die);
     scope = inner;
   }
   std::reverse(scopes.begin(), scopes.end());

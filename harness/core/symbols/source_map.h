@@ -11,7 +11,7 @@ namespace perfrig {
 
 // The texts last as long as the SourceMap.
 struct SourceScope {
-  std::string_view function;  // Mangled. Empty if only the ELF symbol can name it properly.
+  std::string_view function;  // Mangled. Empty for the outermost, which the ELF symbol names.
   std::string_view file;      // Empty if unknown.
   uint32_t line = 0;
 };

@@ -191,8 +191,6 @@ std::vector<Address> Unwinder::Unwind(const Sample& sample, uint64_t mask,
     code.rule ? frame.StepByRule(*code.rule) : frame.StepByFramePointer();
     if (before == std::pair(frame.program_counter(), frame.stack_pointer())) break;
     is_return_address = !code.rule || !code.rule->is_signal_frame;
-    // Nothing called the trampoline that a signal handler returns to.
-    if (!is_return_address) addresses.back() = Address{*before.first};
   }
   if (frame.ran_out() && addresses.size() < most_frames) addresses.push_back(kStackCutShort);
   return addresses;

@@ -1,1 +1,1 @@
-perfrig_library(machine DEPS perfrig_symbols)
+perfrig_library(machine DEPS perfrig_symbols TEST_DEPS perfrig_fake_objects)

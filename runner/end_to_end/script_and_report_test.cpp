@@ -20,9 +20,10 @@ class Reading : public testing::Test {
   // `count` samples in work(), called by main(), then one that is in no map.
   void Record(size_t count, const RecordingForm& form = {}) {
     FakeMachine machine;
-    machine.AddObject({.name = "app",
-                       .symbols = {{.name = "main", .address = ElfAddress{0x1000}, .size = 0x100},
-                                   {.name = "_Z4workv", .address = ElfAddress{0x1100}, .size = 0x100}}});
+    machine.AddObject(
+        {.name = "app",
+         .symbols = {{.name = "main", .address = ElfAddress{0x1000}, .size = 0x100},
+                     {.name = "_Z4workv", .address = ElfAddress{0x1100}, .size = 0x100}}});
     machine.Comm(Pid{5}, "a\"b\t\xff");
     machine.Mmap(Pid{5}, Address{0x400000}, 0x2000, "app");
     for (size_t i = 0; i < count; ++i) {
@@ -42,7 +43,8 @@ class Reading : public testing::Test {
 
 TEST_F(Reading, ScriptPrintsAJsonObjectForEachSample) {
   Record(1);
-  std::istringstream lines(Perfrig({"script", "--json", "-F", "comm,pid,period,ip,sym,symoff,dso"}).out);
+  std::istringstream lines(
+      Perfrig({"script", "--json", "-F", "comm,pid,period,ip,sym,symoff,dso"}).out);
   std::vector<json> samples;
   for (std::string line; std::getline(lines, line);) samples.push_back(json::parse(line));
   ASSERT_EQ(samples.size(), 2);
@@ -57,7 +59,8 @@ TEST_F(Reading, ScriptPrintsAJsonObjectForEachSample) {
 
 TEST_F(Reading, ReportPrintsOneJsonDocument) {
   Record(3);
-  const json event = json::parse(Perfrig({"report", "--json", "--sort", "pid,dso,sym"}).out)["events"][0];
+  const json event =
+      json::parse(Perfrig({"report", "--json", "--sort", "pid,dso,sym"}).out)["events"][0];
   EXPECT_EQ(event["samples"], 4);
   EXPECT_EQ(event["period"], 100);
   ASSERT_EQ(event["entries"].size(), 3);
@@ -96,9 +99,9 @@ TEST_F(Reading, WhatIsNotSupportedOrNotThereIsRefusedByName) {
 TEST_F(Reading, ACutRecordingGivesEveryWholeSampleThenTheOffset) {
   Record(3, {.container = Container::kPipe});
   std::string recording = sandbox_.Read("perf.data");
-  // A sample has a header, five words of fields, and a callchain of a count, a context and frames.
-  constexpr size_t kLastSample = 8 * 8;
-  const size_t last = recording.rfind(std::string("\x09\0\0\0\x02\0", 6) + char{kLastSample});
+  const RecordHeader header = {RecordType::kSample, CpuMode::kUser};
+  const size_t last = recording.rfind(reinterpret_cast<const char*>(&header), std::string::npos,
+                                      offsetof(RecordHeader, size));
   ASSERT_NE(last, std::string::npos);
   recording.resize(last + 20);
 
@@ -116,12 +119,13 @@ TEST_F(Reading, ACutRecordingGivesEveryWholeSampleThenTheOffset) {
 TEST_F(Reading, AFullDiskIsAnErrorAndAClosedPipeEndsQuietly) {
   Record(20'000);
   for (const char* command : {"script", "report", "report --stats"}) {
-    const Printed full = sandbox_.Run({"sh", "-c", "\"$0\" $1 -i perf.data >/dev/full", BuiltProgram(), command});
+    const Printed full =
+        sandbox_.Run({"sh", "-c", "\"$0\" $1 -i perf.data >/dev/full", BuiltProgram(), command});
     EXPECT_EQ(full.exit_code, 2) << command;
-    EXPECT_THAT(full.err, HasSubstr("standard output: No space left"));
+    EXPECT_THAT(full.err, HasSubstr("standard output: cannot write: No space left"));
   }
-  const Printed piped =
-      sandbox_.Run({"sh", "-c", "\"$0\" script -i perf.data -F period,ip | head -1", BuiltProgram()});
+  const Printed piped = sandbox_.Run(
+      {"sh", "-c", "\"$0\" script -i perf.data -F period,ip | head -1", BuiltProgram()});
   EXPECT_EQ(piped.out, "        30 \n");
   EXPECT_EQ(piped.err, "");
 }

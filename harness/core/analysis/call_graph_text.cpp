@@ -84,7 +84,8 @@ class GraphPrinter {
   }
 
   // `path` has the frames before the node, and is left as it was.
-  void CollectStacks(const CallNode& node, std::string& path, std::vector<FoldedStack>& stacks) const {
+  void CollectStacks(const CallNode& node, std::string& path,
+                     std::vector<FoldedStack>& stacks) const {
     const size_t before = path.size();
     for (const CodeFrame* frame : node.frames) {
       path.append(path.empty() ? "" : separator_).append(CallFrameText(*frame));

@@ -37,7 +37,8 @@ class Library {
   }
 
   void Add(Histogram& histogram, int pid, uint64_t period, const std::vector<uint64_t>& stack) {
-    const Sample sample = {.ip = Address{stack.front()}, .tid = Tid{pid}, .period = period, .callchain = stack};
+    const Sample sample = {
+        .ip = Address{stack.front()}, .tid = Tid{pid}, .period = period, .callchain = stack};
     histogram.Add({kAttr, sample, machine.GetThread(Pid{pid}, Tid{pid}), CpuMode::kUser});
   }
 
@@ -69,8 +70,10 @@ TEST(Histogram, LinksEntriesAcrossMachines) {
   new_run.Add(after, 2, 3, {0x1200});
   new_run.Add(after, 2, 4, {0x1180});
   std::string text;
-  for (const LinkedEntries& row : LinkHistograms(std::array<const Histogram*, 2>{&before, &after})) {
-    for (const HistogramEntry* entry : row.entries) text += entry ? std::to_string(entry->self) : "-";
+  for (const LinkedEntries& row :
+       LinkHistograms(std::array<const Histogram*, 2>{&before, &after})) {
+    for (const HistogramEntry* entry : row.entries)
+      text += entry ? std::to_string(entry->self) : "-";
     text += ' ';
   }
   EXPECT_EQ(text, "1- 24 -3 ");
@@ -83,7 +86,8 @@ std::string PlaceName(uint64_t address) {
 }
 
 // Enough samples to fill many batches, and to make every table grow.
-RC_GTEST_PROP(Histogram, AgreesWithSummingByName, (uint32_t seed, bool has_worker, bool has_graphs)) {
+RC_GTEST_PROP(Histogram, AgreesWithSummingByName,
+              (uint32_t seed, bool has_worker, bool has_graphs)) {
   struct Sums {
     uint64_t children = 0;
     uint64_t self = 0;
@@ -92,11 +96,12 @@ RC_GTEST_PROP(Histogram, AgreesWithSummingByName, (uint32_t seed, bool has_worke
   std::mt19937 random(seed);
   Library library;
   Worker worker;
-  Histogram histogram(library.machine,
-                      {.keys = *ParseSortKeys("comm,sym"),
-                       .children = true,
-                       .call_graphs = has_graphs ? std::optional(CallOrder::kCaller) : std::nullopt},
-                      has_worker ? &worker : nullptr);
+  Histogram histogram(
+      library.machine,
+      {.keys = *ParseSortKeys("comm,sym"),
+       .children = true,
+       .call_graphs = has_graphs ? std::optional(CallOrder::kCaller) : std::nullopt},
+      has_worker ? &worker : nullptr);
   library.Name(1, "one");
   library.Name(2, "two");
   std::map<std::string, Sums> expected;
@@ -106,7 +111,8 @@ RC_GTEST_PROP(Histogram, AgreesWithSummingByName, (uint32_t seed, bool has_worke
     std::vector<uint64_t> stack(1 + random() % 7);
     std::set<std::string> names;
     const std::string comm = pid == 2 ? "two " : "one ";
-    for (uint64_t& address : stack) names.insert(comm + PlaceName(address = 0x1000 + random() % 0x600));
+    for (uint64_t& address : stack)
+      names.insert(comm + PlaceName(address = 0x1000 + random() % 0x600));
     library.Add(histogram, pid, period, stack);
     expected[comm + PlaceName(stack.front())].self += period;
     for (const std::string& name : names) expected[name].children += period;
@@ -119,7 +125,8 @@ RC_GTEST_PROP(Histogram, AgreesWithSummingByName, (uint32_t seed, bool has_worke
   std::map<std::string, Sums> actual;
   uint64_t previous = UINT64_MAX;
   for (const HistogramEntry& entry : histogram.Entries()) {
-    const CallNode graph = BuildCallGraph(histogram.call_frames(), paths[actual.size()], UINT64_MAX);
+    const CallNode graph =
+        BuildCallGraph(histogram.call_frames(), paths[actual.size()], UINT64_MAX);
     RC_ASSERT(graph.total.period == (has_graphs ? entry.children : 0));
     RC_ASSERT(entry.children <= previous);
     previous = entry.children;
@@ -131,10 +138,12 @@ RC_GTEST_PROP(Histogram, AgreesWithSummingByName, (uint32_t seed, bool has_worke
 }
 
 TEST(TimeRanges, AreExactToTheNanosecondAndMayBeOpen) {
-  EXPECT_THAT(*ParseTimeRanges("1.5,2.000000001 ,3 18446744073.7,"),
-              testing::ElementsAre(TimeRange{1'500'000'000, 2'000'000'001}, TimeRange{0, 3'000'000'000},
-                                   TimeRange{18'446'744'073'700'000'000U, UINT64_MAX}));
-  for (const char* text : {"2,1", "1e3,", "-1,", "1.0000000001,", "99999999999,", "1,2,3", "10%/1"}) {
+  EXPECT_THAT(
+      *ParseTimeRanges("1.5,2.000000001 ,3 18446744073.7,"),
+      testing::ElementsAre(TimeRange{1'500'000'000, 2'000'000'001}, TimeRange{0, 3'000'000'000},
+                           TimeRange{18'446'744'073'700'000'000U, UINT64_MAX}));
+  for (const char* text :
+       {"2,1", "1e3,", "-1,", "1.0000000001,", "99999999999,", "1,2,3", "10%/1"}) {
     EXPECT_FALSE(ParseTimeRanges(text)) << text;
   }
 }

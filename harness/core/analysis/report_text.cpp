@@ -223,7 +223,8 @@ std::string PercentText(double percent) {
 void PrintReportText(const PerfReportOptions& options, uint64_t lost_samples,
                      std::span<ReportTable> tables, TextSink& out) {
   if (!options.quiet) {
-    out.Append("# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+    out.Append(
+        "# To display the perf.data header info, please use --header/--header-only options.\n#\n");
   }
   for (const SortKey* key : options.keys) {
     if (const std::optional<std::string> only = OnlyValue(*key, options.replay.filter)) {

@@ -61,7 +61,8 @@ class MachineTest : public testing::Test {
     Map(CpuMode::kKernel, kModule, 0x1000, "/lib/ext4.ko");
   }
 
-  void Map(CpuMode mode, uint64_t start, uint64_t size, std::string_view path, uint64_t offset = 0) {
+  void Map(CpuMode mode, uint64_t start, uint64_t size, std::string_view path,
+           uint64_t offset = 0) {
     machine_->Apply({mode, MmapRecord{kPid, MainThreadOf(kPid), Address{start}, size,
                                       FileOffset{offset}, path}});
   }
@@ -70,7 +71,8 @@ class MachineTest : public testing::Test {
   std::string At(uint64_t address) {
     const Location at = machine_->ResolveEitherSide(machine_->GetThread(kPid, MainThreadOf(kPid)),
                                                     CpuMode::kUser, Address{address});
-    return fmt::format("{} {}", at.dso ? at.dso->short_name() : "-", at.symbol ? at.symbol->name : "-");
+    return fmt::format("{} {}", at.dso ? at.dso->short_name() : "-",
+                       at.symbol ? at.symbol->name : "-");
   }
 
   std::string InProgram(uint64_t offset) {
@@ -81,8 +83,9 @@ class MachineTest : public testing::Test {
 
   void AddSection(const std::string& name, std::string_view content) {
     EXPECT_OK(WriteFile(host_ / "section", content));
-    const ProgramOutput added = ASSERT_OK(RunProgram(
-        {{"objcopy", "-I", "elf64-little", "--add-section", name + '=' + (host_ / "section"), host_ / "app"}}));
+    const ProgramOutput added =
+        ASSERT_OK(RunProgram({{"objcopy", "-I", "elf64-little", "--add-section",
+                               name + '=' + (host_ / "section"), host_ / "app"}}));
     EXPECT_TRUE(added.status.ok()) << added.err;
   }
 
@@ -142,7 +145,8 @@ TEST_F(MachineTest, VmlinuxIsMovedToWhereTheKernelWasAndMustHaveItsBuildId) {
 }
 
 TEST_F(MachineTest, KcoreReplacesModulesAndIsMergedAroundBpfPrograms) {
-  EXPECT_OK(WriteElf({.segments = {{FileOffset{}, ElfAddress{kModule}, 0x8000}}}, host_ / "proc/kcore"));
+  EXPECT_OK(
+      WriteElf({.segments = {{FileOffset{}, ElfAddress{kModule}, 0x8000}}}, host_ / "proc/kcore"));
   Boot({}, kId);
   KsymbolRecord program = {Address{kModule + 0x4000}, 0x100, KsymbolRecord::kBpf, 0, "bpf_prog_1"};
   machine_->Apply({{}, program});
@@ -212,7 +216,8 @@ TEST_F(MachineTest, ABinaryCutShortOrOverwrittenAnywhereDoesNoHarm) {
   const std::string whole = ASSERT_OK(ReadFile(host_ / "app"));
   ASSERT_EQ(InProgram(0x310), "app work");
   for (size_t at = 0; at < whole.size(); at += 7) {
-    for (const std::string& damaged : {whole.substr(0, at), std::string(whole).replace(at, 3, 3, '\xff')}) {
+    for (const std::string& damaged :
+         {whole.substr(0, at), std::string(whole).replace(at, 3, 3, '\xff')}) {
       EXPECT_OK(WriteFile(host_ / "app", damaged));
       const SymbolSearch search(options_, {});
       Dso dso({.name = host_ / "app"}, &search);

@@ -30,14 +30,16 @@ struct Snapshot {
 #ifdef __x86_64__
   snapshot.mask = 0b111 << 6;
   snapshot.registers = {state.gregs + REG_RBP, state.gregs + REG_RBP + 1};
-  snapshot.registers.insert(snapshot.registers.end(), state.gregs + REG_RSP, state.gregs + REG_RIP + 1);
+  snapshot.registers.insert(snapshot.registers.end(), state.gregs + REG_RSP,
+                            state.gregs + REG_RIP + 1);
   const uint64_t stack_pointer = state.gregs[REG_RSP];
 #else
   snapshot.mask = uint64_t{0b1111} << 29;
   snapshot.registers = {state.regs[29], state.regs[30], state.sp, state.regs[30]};
   const uint64_t stack_pointer = state.sp;
 #endif
-  for (auto* at = reinterpret_cast<const std::byte*>(stack_pointer); at < snapshot.stack_end; ++at) {
+  for (auto* at = reinterpret_cast<const std::byte*>(stack_pointer); at < snapshot.stack_end;
+       ++at) {
     snapshot.stack.push_back(std::byte{*at});
   }
   snapshot.backtrace.resize(backtrace(snapshot.backtrace.data(), snapshot.backtrace.size()));
@@ -45,7 +47,7 @@ struct Snapshot {
 
 void MapThisProcess(Machine& machine) {
   const auto visit = [](dl_phdr_info* object, size_t, void* into) {
-    for (const ElfW(Phdr)& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
       if (segment.p_type != PT_LOAD) continue;
       static_cast<Machine*>(into)->Apply(
           {CpuMode::kUser,
@@ -78,11 +80,12 @@ TEST(StackWalker, UnwindsThisProcessAsTheCLibraryDoes) {
   const Sample sample = {.user_registers = {Registers::kAbi64, snapshot.registers},
                          .user_stack = {snapshot.stack, snapshot.stack.size()}};
   StackWalker walker(machine);
-  const auto frames = walker.Walk({attr, sample, machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser});
+  const auto frames =
+      walker.Walk({attr, sample, machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser});
 
   ASSERT_GE(frames.size(), 5);
-  const Location outermost =
-      machine.Resolve(machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser, frames.rbegin()[1].address);
+  const Location outermost = machine.Resolve(machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser,
+                                             frames.rbegin()[1].address);
   EXPECT_THAT(std::string(outermost.symbol->name), testing::EndsWith("::TestBody"));
   EXPECT_EQ(frames.back().address, kStackCutShort);
   // A sanitizer's wrapper of backtrace() may come first.

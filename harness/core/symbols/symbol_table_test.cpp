@@ -75,7 +75,9 @@ TEST(Kallsyms, AModulesSymbolStopsShortOfTheNextModule) {
 }
 
 TEST(Kallsyms, SavedOnAnotherSystemItReadsTheSame) {
-  const Kallsyms list = ParseKallsyms("\xef\xbb\xbf" "1000 T one\r\n\r\n2000  t  two   [m]\r\n3000 T end");
+  const Kallsyms list = ParseKallsyms(
+      "\xef\xbb\xbf"
+      "1000 T one\r\n\r\n2000  t  two   [m]\r\n3000 T end");
   SymbolTable kernel = TableOf(list.kernel);
   EXPECT_EQ(NameAt(kernel, 0x1001), "one");
   EXPECT_EQ(NameAt(kernel, 0x3001), "end");
@@ -88,11 +90,11 @@ TEST(Kallsyms, HiddenAddressesGiveNoSymbols) {
 }
 
 TEST(JitMap, TheLatestCodeAtAnAddressCounts) {
-  SymbolTable table = TableOf(ParseJitMap(
-      "1000 40 a much longer old name\n"
-      "not a line\n"
-      "0x2000 0x10 LazyCompile:*f script.js:1\n"
-      "1000 20 new\n"));
+  SymbolTable table =
+      TableOf(ParseJitMap("1000 40 a much longer old name\n"
+                          "not a line\n"
+                          "0x2000 0x10 LazyCompile:*f script.js:1\n"
+                          "1000 20 new\n"));
   EXPECT_EQ(NameAt(table, 0x1010), "new");
   EXPECT_EQ(NameAt(table, 0x1030), "-");
   EXPECT_EQ(NameAt(table, 0x200f), "LazyCompile:*f script.js:1");

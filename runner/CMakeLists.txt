@@ -26,10 +26,19 @@ if(PERFRIG_TESTS)
   add_executable(page_toucher end_to_end/page_toucher.cpp)
   target_compile_options(page_toucher PRIVATE -O0)
 
+  # Built as a user's program is, whatever this build is instrumented with.
+  foreach(program self_monitoring statically_linked)
+    add_executable(${program} end_to_end/self_monitoring.cpp)
+    target_compile_options(${program} PRIVATE -O0 -fno-sanitize=all)
+    target_link_options(${program} PRIVATE -fno-sanitize=all)
+  endforeach()
+  target_link_options(statically_linked PRIVATE -static)
+
   file(GLOB tests CONFIGURE_DEPENDS end_to_end/*_test.cpp)
   perfrig_test(end_to_end_test SOURCES ${tests} end_to_end/perfrig_program.cpp
     DEPS perfrig_commands)
-  add_dependencies(end_to_end_test perfrig perfrig_misbehaving page_toucher)
+  add_dependencies(end_to_end_test perfrig perfrig_misbehaving page_toucher self_monitoring
+    statically_linked)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/source SYMBOLIC)
 
   perfrig_discover_suites(perfrig)

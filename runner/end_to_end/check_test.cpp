@@ -1,4 +1,5 @@
-// `perfrig check`, and the recordings suite. PERFRIG_RECORDINGS may name a folder of real recordings.
+// `perfrig check`, and the recordings suite. PERFRIG_RECORDINGS may name a folder of real
+// recordings.
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 
@@ -19,10 +20,13 @@ const std::string kCut = kSound.substr(0, kSound.size() - 1);
 
 TEST(CheckCommand, ASoundRecordingPassesFromAFileOrAPipe) {
   const Sandbox box;
-  for (const Printed& printed : {box.Perfrig({"check", box.Write("a", kSound), "--json", "-"}), box.Perfrig({"check", "-", "--json", "-"}, kSound),
-                                 box.Perfrig({"check", "-", "--json", "-"}, kB.Pipe({{}}, kRecords))}) {
+  for (const Printed& printed :
+       {box.Perfrig({"check", box.Write("a", kSound), "--json", "-"}),
+        box.Perfrig({"check", "-", "--json", "-"}, kSound),
+        box.Perfrig({"check", "-", "--json", "-"}, kB.Pipe({{}}, kRecords))}) {
     EXPECT_EQ(printed.exit_code, 0);
-    EXPECT_THAT(printed.out, testing::AllOf(HasSubstr(R"("samples": 2,)"), HasSubstr(R"("findings": [])")));
+    EXPECT_THAT(printed.out,
+                testing::AllOf(HasSubstr(R"("samples": 2,)"), HasSubstr(R"("findings": [])")));
   }
 }
 
@@ -31,15 +35,19 @@ TEST(CheckCommand, AFindingHasItsCodeSeverityAndOffset) {
   const Printed printed = box.Perfrig({"check", box.Write("cut", kCut), "--json", "out.json"});
   EXPECT_EQ(printed.exit_code, 1);
   EXPECT_THAT(printed.out, testing::StartsWith("cut:0x168: error: truncated"));
-  for (const char* member : {R"("samples": 1,)", R"("code": "truncated")", R"("severity": "error")", R"("offset": 360)"}) {
+  for (const char* member : {R"("samples": 1,)", R"("code": "truncated")", R"("severity": "error")",
+                             R"("offset": 360)"}) {
     EXPECT_THAT(box.Read("out.json"), HasSubstr(member));
   }
-  EXPECT_THAT(box.Perfrig({"check", box.Write("header", kSound.substr(0, 50))}).out, HasSubstr("[bad-header]"));
+  EXPECT_THAT(box.Perfrig({"check", box.Write("header", kSound.substr(0, 50))}).out,
+              HasSubstr("[bad-header]"));
 }
 
 TEST(CheckCommand, WhatIsNoRecordingIsUnusable) {
   const Sandbox box;
-  for (const std::string& path : {box.Write("empty", ""), box.Write("text", "not a recording at all"), std::string("missing"), std::string(".")}) {
+  for (const std::string& path :
+       {box.Write("empty", ""), box.Write("text", "not a recording at all"), std::string("missing"),
+        std::string(".")}) {
     EXPECT_EQ(box.Perfrig({"check", path}).exit_code, 2) << path;
   }
   EXPECT_EQ(box.Perfrig({"check", box.Write("a", kSound), "--json", "./a"}).exit_code, 2);
@@ -54,8 +62,10 @@ TEST(RecordingsSuite, FailsTheDamagedFileOfAFolderAndSkipsWithoutOne) {
   box.Write("in/README", "text");
   const Printed printed = box.Perfrig({"run", "recordings", "--on", "core", "--recordings", "in"});
   EXPECT_EQ(printed.exit_code, 1);
-  EXPECT_THAT(printed.out, testing::AllOf(HasSubstr("FAIL recordings.deep_cut_is_sound/core"), HasSubstr("2 passed, 1 failed")));
-  EXPECT_THAT(box.Perfrig({"run", "recordings", "--on", "core"}).out, HasSubstr("no folder of recordings is named"));
+  EXPECT_THAT(printed.out, testing::AllOf(HasSubstr("FAIL recordings.deep_cut_is_sound/core"),
+                                          HasSubstr("2 passed, 1 failed")));
+  EXPECT_THAT(box.Perfrig({"run", "recordings", "--on", "core"}).out,
+              HasSubstr("no folder of recordings is named"));
 }
 
 TEST(RecordingsSuite, FailsAPerfThatReadsASampleDifferently) {
@@ -65,7 +75,10 @@ TEST(RecordingsSuite, FailsAPerfThatReadsASampleDifferently) {
   box.Write("perf", "#!/bin/sh\nperf \"$@\" | sed 's/0.000000002/0.000000003/'\n");
   std::filesystem::permissions(box.Path("perf"), std::filesystem::perms::owner_all);
   EXPECT_EQ(box.Perfrig({"run", "recordings", "--on", "perf", "--recordings", "in"}).exit_code, 0);
-  EXPECT_THAT(box.Perfrig({"run", "recordings", "--on", "perf", "--recordings", "in", "--perf", "./perf"}).out, HasSubstr("the time of sample 2"));
+  EXPECT_THAT(
+      box.Perfrig({"run", "recordings", "--on", "perf", "--recordings", "in", "--perf", "./perf"})
+          .out,
+      HasSubstr("the time of sample 2"));
 }
 
 TEST(RealRecordings, PassTheSuiteAndHaveTheSamplesThatTheirIndexLists) {
@@ -80,7 +93,8 @@ TEST(RealRecordings, PassTheSuiteAndHaveTheSamplesThatTheirIndexLists) {
   const std::vector<std::string> lines = absl::StrSplit(index, '\n', absl::SkipEmpty());
   for (size_t i = 1; i < lines.size(); ++i) {
     const std::vector<std::string> columns = absl::StrSplit(lines[i], '\t');
-    EXPECT_THAT(box.Perfrig({"check", folder / columns.at(0)}).out, HasSubstr(fmt::format(" records, {} samples,", columns.at(1))));
+    EXPECT_THAT(box.Perfrig({"check", folder / columns.at(0)}).out,
+                HasSubstr(fmt::format(" records, {} samples,", columns.at(1))));
   }
 }
 

@@ -1,4 +1,5 @@
-// A program that uses events on itself, as a counter library or a profiler would, for mock_test.cpp.
+// A program that uses events on itself, as a counter library or a profiler would, for
+// mock_test.cpp.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -15,7 +16,8 @@
 
 namespace {
 
-perf_event_attr instructions{.type = PERF_TYPE_HARDWARE, .size = sizeof instructions, .config = PERF_COUNT_HW_INSTRUCTIONS};
+perf_event_attr instructions{
+    .type = PERF_TYPE_HARDWARE, .size = sizeof instructions, .config = PERF_COUNT_HW_INSTRUCTIONS};
 volatile sig_atomic_t signals = 0;
 volatile sig_atomic_t signalled_fd = -1;
 
@@ -52,7 +54,8 @@ void SampleWithSignals() {
   instructions.sample_period = 300'000;
   instructions.sample_type = PERF_SAMPLE_TID;
   const int fd = Open();
-  const auto* page = static_cast<perf_event_mmap_page*>(mmap(nullptr, size_t{2} * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
+  const auto* page = static_cast<perf_event_mmap_page*>(
+      mmap(nullptr, size_t{2} * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
   struct sigaction action {};
   action.sa_flags = SA_SIGINFO;
   action.sa_sigaction = [](int, siginfo_t* info, void*) {
@@ -65,12 +68,14 @@ void SampleWithSignals() {
   fcntl(fd, F_SETSIG, SIGPROF);
   fcntl(fd, F_SETOWN_EX, &owner);
   Work(1'000'000);
-  printf("%d signals from %s, %llu bytes\n", signals, signalled_fd == fd ? "the event" : "elsewhere", page->data_head);
+  printf("%d signals from %s, %llu bytes\n", signals,
+         signalled_fd == fd ? "the event" : "elsewhere", page->data_head);
 }
 
 // With libc's own function, which the preload library does not stand in front of.
 void GoAroundThePreload() {
-  const auto direct = reinterpret_cast<long (*)(long, ...)>(dlsym(dlopen("libc.so.6", RTLD_NOW), "syscall"));
+  const auto direct =
+      reinterpret_cast<long (*)(long, ...)>(dlsym(dlopen("libc.so.6", RTLD_NOW), "syscall"));
   direct(SYS_perf_event_open, &instructions, 0, -1, -1, 0);
 }
 

@@ -65,7 +65,7 @@ SampleCounter::Known SampleCounter::Learn(const SampleKey& key, const Frame& fra
     const FileOffset address = is_sampled ? frame.offset : FileOffset{Raw(frame.address)};
     entries_.Prefetch(known.slot.label, address);
     pending_.emplace_back() = {address, known.slot.label, static_cast<uint32_t>(steps_.size())};
-  } else {
+  } else if (options_.children || is_sampled) {
     __builtin_prefetch(&entries_[step.entry]);
   }
   steps_.emplace_back() = step;

@@ -1,1 +1,1 @@
-perfrig_library(kernel_suites CASES COLD DEPS perfrig_kernel_rig)
+perfrig_library(kernel_suites CASES COLD DEPS perfrig_capabilities)

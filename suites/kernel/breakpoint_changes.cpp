@@ -1,5 +1,5 @@
 // PERF_EVENT_IOC_MODIFY_ATTRIBUTES.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -1,70 +1,19 @@
 // Events on a cgroup, and the records that name cgroups.
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "harness/core/base/file_descriptor.h"
-#include "harness/core/base/files.h"
-#include "suites/kernel/probing.h"
+#include "suites/capabilities/cgroup.h"
 
 namespace perfrig {
 namespace {
-
-constexpr std::string_view kRoot = "/sys/fs/cgroup";
-
-// A new cgroup. It is left behind while tasks are in it, which a disposable kernel can bear.
-class Cgroup {
- public:
-  explicit Cgroup(const std::string& parent = "")
-      : path_(fmt::format("{}/perfrig-{}-{}", parent, getpid(), ++made_)) {
-    if (mkdir(Folder().c_str(), 0755) != 0) AbandonCase(FailErrno(Folder()).value().message);
-    folder_ = Require("open a cgroup", FileDescriptor::Open(Folder(), O_RDONLY));
-  }
-  ~Cgroup() { rmdir(Folder().c_str()); }
-
-  const std::string& path() const { return path_; }
-  // A cgroup's id is its folder's inode number.
-  uint64_t id() const {
-    struct stat status = {};
-    fstat(folder_.get(), &status);
-    return status.st_ino;
-  }
-  Target On(Cpu cpu) const { return Target({Tid{folder_.get()}, cpu}).With(OpenFlag::kCgroup); }
-  Task& Admit(Task& task) const {
-    Require("move a task", WriteFile(Folder() + "/cgroup.procs", std::to_string(Raw(task.pid()))));
-    return task;
-  }
-
- private:
-  std::string Folder() const { return std::string(kRoot) + path_; }
-
-  static inline int made_ = 0;
-  std::string path_;
-  FileDescriptor folder_;
-};
-
-DEFINE_CAPABILITY(cgroups, "cgroups", "Events can be limited to a cgroup", .on = kKernel,
-                  .needs = {"kernel.disposable"}) {
-  const Result<std::string> controllers = rig.kernel().ReadFile("/proc/cgroups");
-  const bool listed = controllers && controllers->find("perf_event") != std::string::npos;
-  const bool mounted = rig.kernel().ReadFile(std::string(kRoot) + "/cgroup.procs").has_value();
-  // Newer kernels list no controller that lacks a v1 interface.
-  if (!mounted || (!listed && rig.TryOpen(Sampling(Dummy(), 1, SampleField::kCgroup)) == EINVAL)) {
-    return Availability::Absent("the kernel has no perf_event cgroup",
-                                "build it with CONFIG_CGROUP_PERF");
-  }
-  const Result<TestEvent> event = rig.OpenIfAble(Dummy(), Cgroup().On(SomeCpu(rig)));
-  return event ? Availability::Present() : Refused(rig, "a cgroup's event", event.error());
-}
 
 DEFINE_SUITE(cgroup, "Events on a cgroup", .on = kKernel, .needs = {"cgroups", "breakpoints"},
              .claims = Resource::kExclusive);
 
 DEFINE_CASE(cgroup, counts_its_members_and_those_below) {
   const Cpu cpu = SomeCpu(rig);
-  const Cgroup parent;
-  const Cgroup child(parent.path());
-  const Cgroup other;
+  const Cgroup parent("parent");
+  const Cgroup child("child", &parent);
+  const Cgroup other("other");
   const TestEvent on_parent = rig.Open(Stores(), parent.On(cpu));
   const TestEvent on_child = rig.Open(Stores(), child.On(cpu));
   parent.Admit(rig.SpawnOn(cpu)).Store(1);
@@ -76,8 +25,8 @@ DEFINE_CASE(cgroup, counts_its_members_and_those_below) {
 }
 
 DEFINE_CASE(cgroup, follows_a_running_task_in_and_out) {
-  const Cgroup inside;
-  const Cgroup outside;
+  const Cgroup inside("inside");
+  const Cgroup outside("outside");
   rig.self().MoveTo(OtherCpu(rig));
   Task& task = rig.SpawnOn(SomeCpu(rig));
   task.KeepRunning();
@@ -89,7 +38,7 @@ DEFINE_CASE(cgroup, follows_a_running_task_in_and_out) {
 }
 
 DEFINE_CASE(cgroup, can_be_opened_and_switched_from_inside) {
-  const Cgroup group;
+  const Cgroup group("group");
   group.Admit(rig.self()).MoveTo(SomeCpu(rig));
   const TestEvent event = rig.Open(Stores(), group.On(SomeCpu(rig)));
   rig.self().Store(1);
@@ -101,7 +50,7 @@ DEFINE_CASE(cgroup, can_be_opened_and_switched_from_inside) {
 }
 
 DEFINE_CASE(cgroup, time_runs_only_while_a_member_does) {
-  const Cgroup group;
+  const Cgroup group("group");
   const Cpu cpu = SomeCpu(rig);
   Task& member = group.Admit(rig.SpawnOn(cpu));
   const TestEvent event = rig.Open(Reading(Dummy(), kTimes), group.On(cpu));
@@ -118,7 +67,7 @@ DEFINE_CASE(cgroup, time_runs_only_while_a_member_does) {
 }
 
 DEFINE_CASE(cgroup, gets_only_its_members_records) {
-  const Cgroup group;
+  const Cgroup group("group");
   const Cpu cpu = SomeCpu(rig);
   Task& member = group.Admit(rig.SpawnOn(cpu));
   Task& outsider = rig.SpawnOn(cpu);
@@ -129,8 +78,8 @@ DEFINE_CASE(cgroup, gets_only_its_members_records) {
 }
 
 DEFINE_CASE(cgroup, sample_has_the_tasks_cgroup) {
-  const Cgroup first;
-  const Cgroup second(first.path());
+  const Cgroup first("first");
+  const Cgroup second("second", &first);
   Task& task = rig.Spawn();
   const SampleType fields =
       SampleField::kCgroup | SampleField::kPhysAddr | SampleField::kDataPageSize;
@@ -141,10 +90,10 @@ DEFINE_CASE(cgroup, sample_has_the_tasks_cgroup) {
 }
 
 DEFINE_CASE(cgroup, creation_is_recorded) {
-  const Cgroup parent;
+  const Cgroup parent("parent");
   TestEvent event = rig.OpenRing(Dummy({"cgroup"}), rig.self());
   TestEvent other = rig.OpenRing(Dummy({"comm"}), rig.self());
-  const Cgroup child(parent.path());
+  const Cgroup child("child", &parent);
   const auto record = event.TakeOne<CgroupRecord>();
   EXPECT_EQ(record.id, child.id());
   EXPECT_EQ(record.path, child.path());
@@ -152,7 +101,7 @@ DEFINE_CASE(cgroup, creation_is_recorded) {
 }
 
 DEFINE_CASE(cgroup, switches_to_another_cgroup_are_counted, .needs = {"abi.sigtrap"}) {
-  const Cgroup group;
+  const Cgroup group("group");
   Task& task = group.Admit(rig.Spawn());
   const TestEvent event = rig.Open(InKernelToo(Software(SoftwareEvent::kCgroupSwitches)), task);
   const uint64_t before = task.Switches();
@@ -161,8 +110,8 @@ DEFINE_CASE(cgroup, switches_to_another_cgroup_are_counted, .needs = {"abi.sigtr
 }
 
 DEFINE_CASE(cgroup, group_has_one_cgroup) {
-  const Cgroup first;
-  const Cgroup second;
+  const Cgroup first("first");
+  const Cgroup second("second");
   const TestEvent leader = rig.Open(Dummy(), first.On(SomeCpu(rig)));
   EXPECT_EQ(rig.TryOpen(Dummy(), first.On(SomeCpu(rig)).In(leader)), kAccepted);
   EXPECT_EQ(rig.TryOpen(Dummy(), second.On(SomeCpu(rig)).In(leader)), EINVAL);

@@ -2,7 +2,7 @@
 //
 // Time that a hypervisor or an interrupt takes can show in one clock and not the other. So a rate
 // is measured in many short windows, and one undisturbed window proves it: a wrong rate has none.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

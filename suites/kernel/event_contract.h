@@ -1,7 +1,7 @@
 // What every kind of event promises. Each kind gets the whole contract as a suite of its own.
 #pragma once
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 

@@ -1,5 +1,5 @@
 // What exec does to a task's events.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

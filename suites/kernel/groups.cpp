@@ -1,5 +1,5 @@
 // Events that are scheduled, controlled and read as one.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

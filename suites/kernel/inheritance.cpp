@@ -1,5 +1,5 @@
 // Events in a task's children, and across exec.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

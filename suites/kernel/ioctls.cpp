@@ -2,7 +2,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

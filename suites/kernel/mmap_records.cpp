@@ -1,7 +1,7 @@
 // MMAP and MMAP2 records.
 #include <sys/mman.h>
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -4,29 +4,10 @@
 #include <sys/stat.h>
 
 #include "harness/core/kernel/linux_kernel.h"
-#include "suites/kernel/vocabulary.h"
+#include "suites/capabilities/process_features.h"
 
 namespace perfrig {
 namespace {
-
-// The errno, or zero.
-uint64_t Unshare(uint64_t kinds) { return unshare(static_cast<int>(kinds)) == 0 ? 0 : errno; }
-
-Availability ProbeUnshare(KernelRig& rig, int kind, const char* option) {
-  const Errno answer{static_cast<int>(rig.Spawn().Execute(Unshare, kind))};
-  if (answer == kAccepted) return Availability::Present();
-  return Availability::Absent(fmt::format("unshare is refused ({})", answer.ToString()),
-                              fmt::format("run as root, on a kernel with {}", option));
-}
-
-DEFINE_CAPABILITY(mount_namespaces, "namespaces.mount", "Mount namespaces can be made",
-                  .on = kKernel) {
-  return ProbeUnshare(rig, CLONE_NEWNS, "CONFIG_NAMESPACES");
-}
-
-DEFINE_CAPABILITY(pid_namespaces, "namespaces.pid", "Pid namespaces can be made", .on = kKernel) {
-  return ProbeUnshare(rig, CLONE_NEWPID, "CONFIG_PID_NS");
-}
 
 DEFINE_SUITE(namespaces, "Namespaces in records", .on = kKernel, .needs = {"privileged"});
 

@@ -1,5 +1,5 @@
 // What perf_event_open accepts and refuses in an attr.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -1,58 +1,17 @@
-// kprobes and uprobes, made through their PMUs and so gone when the event closes.
-#include <link.h>
+// kprobes and uprobes.
 #include <unistd.h>
 
 #include "harness/core/base/byte_cursor.h"
+#include "suites/capabilities/probe_events.h"
 #include "suites/kernel/event_contract.h"
-#include "suites/kernel/probing.h"
 
 namespace perfrig {
 namespace {
 
 using enum SampleField;
 
-#if defined(__x86_64__)
-constexpr const char* kKernelFunction = "__x64_sys_getpgid";
-#else
-constexpr const char* kKernelFunction = "__arm64_sys_getpgid";
-#endif
 constexpr uint64_t kOnReturn = 1;
 constexpr int kReferenceCounterShift = 32;
-
-Result<EventType> TypeOf(KernelRig& rig, std::string_view pmu) {
-  return static_cast<EventType>(std::stoul(PERFRIG_TRY(
-      rig.kernel().ReadFile(fmt::format("/sys/bus/event_source/devices/{}/type", pmu)))));
-}
-
-Attr Probe(KernelRig& rig, std::string_view pmu, const char* name, uint64_t offset = 0) {
-  return {.type = Require("find a PMU", TypeOf(rig, pmu)),
-          .config1 = reinterpret_cast<uintptr_t>(name),
-          .config2 = offset};
-}
-
-// Where this program's file has what is loaded at `address`.
-uint64_t OffsetInProgram(Address address) {
-  uint64_t place = Raw(address);
-  dl_iterate_phdr(
-      [](dl_phdr_info* program, size_t, void* data) {
-        uint64_t& sought = *static_cast<uint64_t*>(data);
-        for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
-          const uint64_t within = sought - program->dlpi_addr - segment.p_vaddr;
-          if (segment.p_type != PT_LOAD || within >= segment.p_filesz) continue;
-          sought = segment.p_offset + within;
-          break;
-        }
-        return 1;
-      },
-      &place);
-  return place;
-}
-
-Attr Kprobe(KernelRig& rig) { return Probe(rig, "kprobe", kKernelFunction); }
-
-Attr Uprobe(KernelRig& rig) {
-  return Probe(rig, "uprobe", "/proc/self/exe", OffsetInProgram(MarkedFunctionAddress()));
-}
 
 void SystemCall(Task& task, uint64_t times) { task.SystemCall(times); }
 void Call(Task& task, uint64_t times) { task.Call(times); }
@@ -66,24 +25,6 @@ Attr SamplingRegister(const Attr& probe, uint64_t config, int number) {
 }
 
 uint64_t RegisterOf(const Sample& sample) { return sample.interrupt_registers.values[0]; }
-
-DEFINE_CAPABILITY(kprobes, "kprobes", "Kernel functions can be probed", .on = kKernel,
-                  .needs = {"privileged"}) {
-  if (!TypeOf(rig, "kprobe")) {
-    return Availability::Absent("the kernel has no kprobe PMU",
-                                "build it with CONFIG_KPROBE_EVENTS");
-  }
-  return ProbeByCounting(rig, "a kprobe", Kprobe(rig), SystemCall);
-}
-
-DEFINE_CAPABILITY(uprobes, "uprobes", "User functions can be probed", .on = kKernel,
-                  .needs = {"privileged"}) {
-  if (!TypeOf(rig, "uprobe")) {
-    return Availability::Absent("the kernel has no uprobe PMU",
-                                "build it with CONFIG_UPROBE_EVENTS");
-  }
-  return ProbeByCounting(rig, "a uprobe", Uprobe(rig), Call);
-}
 
 DEFINE_SUITE(kprobe, "kprobes, and the event contract for them", .on = kKernel,
              .needs = {"kprobes"});
@@ -117,12 +58,12 @@ uint64_t AddressOfKprobe(KernelRig& rig, const Attr& attr) {
 
 DEFINE_CASE(kprobe, can_be_placed_by_address) {
   const uint64_t address = AddressOfKprobe(rig, Kprobe(rig));
-  EXPECT_EQ(AddressOfKprobe(rig, Probe(rig, "kprobe", nullptr, address)), address);
+  EXPECT_EQ(AddressOfKprobe(rig, ProbeAttr(rig, "kprobe", nullptr, address)), address);
 }
 
 DEFINE_CASE(kprobe, needs_a_function_and_an_offset_that_exist) {
-  EXPECT_NE(rig.TryOpen(Probe(rig, "kprobe", "perfrig_no_such_function")), Errno());
-  EXPECT_NE(rig.TryOpen(Probe(rig, "kprobe", kKernelFunction, 1 << 30)), Errno());
+  EXPECT_NE(rig.TryOpen(ProbeAttr(rig, "kprobe", "perfrig_no_such_function")), Errno());
+  EXPECT_NE(rig.TryOpen(ProbeAttr(rig, "kprobe", kKernelFunction, 1 << 30)), Errno());
 }
 
 DEFINE_CASE(kprobe, needs_privilege, .needs = {"credentials"}) {
@@ -184,9 +125,9 @@ DEFINE_CASE(uprobe, raises_its_reference_counter_while_open) {
 }
 
 DEFINE_CASE(uprobe, needs_a_file) {
-  EXPECT_EQ(rig.TryOpen(Probe(rig, "uprobe", nullptr)), EINVAL);
-  EXPECT_EQ(rig.TryOpen(Probe(rig, "uprobe", "")), EINVAL);
-  EXPECT_EQ(rig.TryOpen(Probe(rig, "uprobe", "/proc/self/no-such-file")), ENOENT);
+  EXPECT_EQ(rig.TryOpen(ProbeAttr(rig, "uprobe", nullptr)), EINVAL);
+  EXPECT_EQ(rig.TryOpen(ProbeAttr(rig, "uprobe", "")), EINVAL);
+  EXPECT_EQ(rig.TryOpen(ProbeAttr(rig, "uprobe", "/proc/self/no-such-file")), ENOENT);
 }
 
 DEFINE_CASE(uprobe, needs_privilege, .needs = {"credentials"}) {

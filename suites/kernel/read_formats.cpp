@@ -1,5 +1,5 @@
 // Every read format, through read(2) and in a sample.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

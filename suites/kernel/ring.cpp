@@ -1,5 +1,5 @@
 // The ring buffer. Page faults number the samples, since each has the address of its page.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -1,9 +1,6 @@
 // Each sample field, against what the workload did.
-#include <fcntl.h>
-#include <unistd.h>
 
-#include "harness/core/base/file_descriptor.h"
-#include "suites/kernel/vocabulary.h"
+#include "suites/capabilities/process_features.h"
 
 namespace perfrig {
 namespace {
@@ -188,25 +185,6 @@ DEFINE_CASE(sample, data_page_has_no_size_before_its_fault_ends, .needs = {"abi.
   EXPECT_EQ(before.data_page_size, 0);
   EXPECT_NE(before.code_page_size, 0);
   EXPECT_EQ(ended.TakeOne<Sample>().data_page_size, PageSize());
-}
-
-// Zero without the privilege to know it.
-uint64_t PhysicalPage(const Task& task, Address address) {
-  const FileDescriptor map =
-      Require("open a page map",
-              FileDescriptor::Open(fmt::format("/proc/{}/pagemap", task.pid()), O_RDONLY));
-  uint64_t entry = 0;
-  const auto at = static_cast<off_t>(Raw(address) / PageSize() * sizeof entry);
-  if (pread(map.get(), &entry, sizeof entry, at) != sizeof entry) return 0;
-  return (entry & ((uint64_t{1} << 55) - 1)) * PageSize();
-}
-
-DEFINE_CAPABILITY(page_map, "proc.pagemap", "procfs shows physical addresses", .on = kKernel) {
-  if (access("/proc/self/pagemap", R_OK) == 0 && PhysicalPage(rig.self(), kWatchedPage) != 0) {
-    return Availability::Present();
-  }
-  return Availability::Absent("/proc/self/pagemap gives no page frames",
-                              "run as root, on a kernel with CONFIG_PROC_PAGE_MONITOR");
 }
 
 DEFINE_CASE(sample, phys_addr_keeps_the_offset_in_the_page, .needs = {"events.kernel"}) {

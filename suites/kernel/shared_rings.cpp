@@ -1,6 +1,6 @@
 // PERF_EVENT_IOC_SET_OUTPUT.
 #include "harness/core/base/file_descriptor.h"
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -1,20 +1,12 @@
 // THROTTLE and UNTHROTTLE, under a lowered perf_event_max_sample_rate.
 #include <algorithm>
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {
 
 using std::chrono::milliseconds;
-
-DEFINE_CAPABILITY(fine_timers, "clock.fine_timers", "Timers can fire between ticks",
-                  .on = kKernel) {
-  timespec resolution{};
-  clock_getres(CLOCK_MONOTONIC, &resolution);
-  if (resolution.tv_nsec <= 1000) return Availability::Present();
-  return Availability::Absent("timers fire only at ticks", "use CONFIG_HIGH_RES_TIMERS");
-}
 
 DEFINE_SUITE(throttle, "The limit on the rate of samples", .on = kMock | kKernel,
              .needs = {"kernel.disposable", "clock.cpu_time", "clock.fine_timers"},

@@ -1,6 +1,6 @@
 // time_enabled and time_running. All events of a sleeping task stand still at the same moment, so
 // a plain event beside the one under test gives the exact answer. clocks.cpp checks its rate.
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

@@ -1,46 +1,17 @@
-// Tracepoints. task:task_rename is in every kernel that has any, and a task can fire it at will.
-#include "harness/core/events/tracepoints.h"
+// Tracepoints: their counts, raw data and filters.
 
-#include <sched.h>
-#include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "suites/capabilities/tracepoint_events.h"
 #include "suites/kernel/event_contract.h"
-#include "suites/kernel/probing.h"
 
 namespace perfrig {
 namespace {
 
 using enum SampleField;
 
-// If tracefs is not mounted, mounts it where only this process sees it.
-Result<std::string> ReachTracefs(KernelRig& rig) {
-  Result<std::string> root = FindTracefs(rig.kernel());
-  const bool mounted_now = !root && root.error().error_number == ENOENT &&
-                           unshare(CLONE_NEWNS) == 0 &&
-                           mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
-                           mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, nullptr) == 0;
-  return mounted_now ? FindTracefs(rig.kernel()) : root;
-}
-
-// `name` is "SYSTEM/EVENT".
-Result<std::string> ReadEventFile(KernelRig& rig, std::string_view name, std::string_view file) {
-  return rig.kernel().ReadFile(
-      fmt::format("{}/events/{}/{}", PERFRIG_TRY(ReachTracefs(rig)), name, file));
-}
-
-Attr TracepointAttr(KernelRig& rig, std::string_view name) {
-  return {.type = EventType::kTracepoint,
-          .config = std::stoull(Require("find a tracepoint", ReadEventFile(rig, name, "id")))};
-}
-
-constexpr std::string_view kRename = "task/task_rename";
-constexpr std::string_view kEnter = "syscalls/sys_enter_getpgid";
 constexpr std::string_view kLeave = "syscalls/sys_exit_getpgid";
-
-Attr Renames(KernelRig& rig) { return TracepointAttr(rig, kRename); }
-void Rename(Task& task, uint64_t times) { task.Rename("worker", times); }
 
 // The fields of a tracepoint's raw data, where its format file says that they are.
 class RawFields {
@@ -72,31 +43,13 @@ class RawFields {
   std::string format_;
 };
 
-DEFINE_CAPABILITY(tracepoints, "tracepoints", "Tracepoints are listed and counted", .on = kKernel,
-                  .needs = {"privileged"}) {
-  if (const auto id = ReadEventFile(rig, kRename, "id"); !id) {
-    return Availability::Absent(id.error().message,
-                                "run as root, on a kernel with CONFIG_EVENT_TRACING");
-  }
-  return ProbeByCounting(rig, "task:task_rename", Renames(rig), Rename);
-}
-
-DEFINE_CAPABILITY(syscalls, "tracepoints.syscalls", "Each system call has its tracepoints",
-                  .on = kKernel, .needs = {"tracepoints"}) {
-  if (!ReadEventFile(rig, kEnter, "id")) {
-    return Availability::Absent("the kernel has no tracepoints for single system calls",
-                                "build it with CONFIG_FTRACE_SYSCALLS");
-  }
-  return ProbeByCounting(rig, "sys_enter_getpgid", TracepointAttr(rig, kEnter), &Task::SystemCall);
-}
-
 DEFINE_SUITE(tracepoint, "Tracepoints, and the event contract for them", .on = kKernel,
              .needs = {"tracepoints"});
 
 const bool kAddedContract = AddEventContract("tracepoint", {Renames, Rename});
 
 DEFINE_CASE(tracepoint, raw_data_has_the_traced_fields) {
-  const RawFields fields(rig, kRename);
+  const RawFields fields(rig, kRenameTracepoint);
   const Attr attr = Sampling(Renames(rig), 1, kRaw | kIp | kAddr | kDataSrc);
   Task& thread = rig.Spawn().StartThread();
   thread.Rename("before");
@@ -209,10 +162,11 @@ DEFINE_CASE(tracepoint, raw_data_needs_privilege, .needs = {"credentials"}) {
 
 DEFINE_CASE(tracepoint, system_call_has_its_argument_and_result,
             .needs = {"tracepoints.syscalls"}) {
-  const RawFields entry_fields(rig, kEnter);
+  const RawFields entry_fields(rig, kSystemCallTracepoint);
   const RawFields exit_fields(rig, kLeave);
   Task& task = rig.Spawn();
-  TestEvent entries = rig.OpenRing(Sampling(TracepointAttr(rig, kEnter), 1, kRaw), task);
+  TestEvent entries =
+      rig.OpenRing(Sampling(TracepointAttr(rig, kSystemCallTracepoint), 1, kRaw), task);
   TestEvent exits = rig.OpenRing(Sampling(TracepointAttr(rig, kLeave), 1, kRaw), task);
   ASSERT_EQ(entries.TrySetFilter("pid >= 2 && pid != 4"), kAccepted);
   task.SystemCall(6);
@@ -226,7 +180,7 @@ DEFINE_CASE(tracepoint, system_call_has_its_argument_and_result,
 DEFINE_CASE(tracepoint, own_system_calls_need_no_privilege,
             .needs = {"tracepoints.syscalls", "credentials", "kernel.disposable"},
             .claims = Resource::kExclusive) {
-  const Attr attr = Sampling(TracepointAttr(rig, kEnter), 1, kRaw);
+  const Attr attr = Sampling(TracepointAttr(rig, kSystemCallTracepoint), 1, kRaw);
   rig.SetSysctl("perf_event_paranoid", 0);
   rig.LimitCapabilities();
   EXPECT_EQ(rig.TryOpen(attr), kAccepted);

@@ -1,7 +1,7 @@
 // The sample_id that ends every other record, and the clocks that time all records.
 #include <sys/mman.h>
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

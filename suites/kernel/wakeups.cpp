@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 namespace {

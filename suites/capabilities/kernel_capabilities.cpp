@@ -1,8 +1,8 @@
-// What the kernel suites need of any host. Tracing, cgroups and BPF have theirs beside their cases.
+// What the kernel suites need of perf_event itself.
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "suites/kernel/probing.h"
+#include "suites/capabilities/kernel_probing.h"
 
 namespace perfrig {
 namespace {

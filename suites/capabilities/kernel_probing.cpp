@@ -1,4 +1,4 @@
-#include "suites/kernel/probing.h"
+#include "suites/capabilities/kernel_probing.h"
 
 namespace perfrig {
 

@@ -1,7 +1,7 @@
 // What the kernel's capability probes share.
 #pragma once
 
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
 

@@ -1,4 +1,4 @@
-#include "suites/kernel/vocabulary.h"
+#include "harness/subjects/kernel/vocabulary.h"
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "suites/capabilities/cgroup.h"
 
 #include <fcntl.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +13,18 @@ namespace {
 
 std::string FolderOf(const std::string& path) { return "/sys/fs/cgroup" + path; }
 
+// In cgroup v2, perf_event reaches new cgroups only once some other controller has been enabled.
+// A kernel that has no other needs a v1 hierarchy.
+Result<void> ActivateController() {
+  const std::string others = ReadFile(FolderOf("/cgroup.controllers")).value_or("");
+  if (const size_t end = others.find_first_of(" \n"); end != 0 && !others.empty()) {
+    return WriteFile(FolderOf("/cgroup.subtree_control"), '+' + others.substr(0, end));
+  }
+  if (mount("cgroup", FolderOf("").c_str(), "cgroup", 0, "perf_event") == 0 || errno == EBUSY)
+    return {};
+  return FailErrno("cannot mount the perf_event cgroup");
+}
+
 DEFINE_CAPABILITY(cgroups, "cgroups", "Events can be limited to a cgroup", .on = kKernel,
                   .needs = {"kernel.disposable"}) {
   const Result<std::string> controllers = rig.kernel().ReadFile("/proc/cgroups");
@@ -21,6 +34,9 @@ DEFINE_CAPABILITY(cgroups, "cgroups", "Events can be limited to a cgroup", .on =
   if (!mounted || (!listed && rig.TryOpen(Sampling(Dummy(), 1, SampleField::kCgroup)) == EINVAL)) {
     return Availability::Absent("the kernel has no perf_event cgroup",
                                 "build it with CONFIG_CGROUP_PERF");
+  }
+  if (const Result<void> ready = ActivateController(); !ready) {
+    return Availability::Absent(ready.error().message, "enable a cgroup controller");
   }
   const Result<TestEvent> event = rig.OpenIfAble(Dummy(), Cgroup("probe").On(SomeCpu(rig)));
   return event ? Availability::Present() : Refused(rig, "a cgroup's event", event.error());

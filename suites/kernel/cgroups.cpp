@@ -15,11 +15,13 @@ DEFINE_CASE(cgroup, counts_its_members_and_those_below) {
   const Cgroup child("child", &parent);
   const Cgroup other("other");
   const TestEvent on_parent = rig.Open(Stores(), parent.On(cpu));
-  const TestEvent on_child = rig.Open(Stores(), child.On(cpu));
-  parent.Admit(rig.SpawnOn(cpu)).Store(1);
-  child.Admit(rig.SpawnOn(cpu)).Store(2);
-  other.Admit(rig.SpawnOn(cpu)).Store(4);
-  rig.SpawnOn(cpu).Store(8);
+  const TestEvent on_child = rig.Open(Stores(1), child.On(cpu));
+  uint64_t stores = 1;
+  for (Task* task : {&parent.Admit(rig.SpawnOn(cpu)), &child.Admit(rig.SpawnOn(cpu)),
+                     &other.Admit(rig.SpawnOn(cpu)), &rig.SpawnOn(cpu)}) {
+    for (const int word : {0, 1}) task->Store(stores, word);
+    stores *= 2;
+  }
   EXPECT_EQ(on_parent.Count(), 3);
   EXPECT_EQ(on_child.Count(), 2);
 }

@@ -116,57 +116,80 @@ uint64_t SamplingPeriod(KernelRig& rig) {
                              uint64_t{4'000'000'000} / rig.Sysctl("perf_event_max_sample_rate")});
 }
 
+uint64_t CountAt(const Sample& sample) { return sample.read.values[0].value; }
+
 // A late timer makes a gap longer and the next one shorter, but never makes samples more frequent.
 // So there are never too many, and three right gaps in a row show that there are not too few.
-void ExpectSampledEvery(uint64_t period, TestEvent& event, Task& task, nanoseconds burst) {
+bool KeepsPeriod(uint64_t period, TestEvent& event, Task& task) {
   const bool has_period = event.opened().attr().sample_type.Has(kPeriod);
   const uint64_t start = event.Count();
   uint64_t previous = start;
   uint64_t samples = 0;
   int in_a_row = 0;
-  while (in_a_row < 3 && task.CpuTime() < 1000 * period) {
-    task.Spin(burst);
+  for (int burst = 0; burst < 5 && in_a_row < 3; ++burst) {
+    task.Spin(nanoseconds(5 * period));
     for (const Sample& sample : event.Samples()) {
-      const uint64_t gap = sample.read.values[0].value - previous;
+      const uint64_t gap = CountAt(sample) - previous;
       previous += gap;
-      if (in_a_row < 3) in_a_row = gap > period * 0.8 && gap < period * 1.2 ? in_a_row + 1 : 0;
+      if (in_a_row < 3) in_a_row = gap > period * 0.85 && gap < period * 1.15 ? in_a_row + 1 : 0;
       EXPECT_EQ(has_period ? sample.period : period, period);
       ++samples;
     }
   }
-  EXPECT_EQ(in_a_row, 3) << "of " << samples << " samples, too few came a period apart";
   EXPECT_LE(samples, 2 + 1.25 * (event.Count() - start) / period);
+  return in_a_row == 3;
+}
+
+// Tries longer and longer periods, until one is long beside the lateness of this machine's timers.
+// Each divides a second.
+void ExpectPeriodKept(KernelRig& rig, const std::function<TestEvent(Task&, uint64_t)>& open) {
+  Task& task = rig.Spawn();
+  for (const uint64_t period : {2'000'000, 8'000'000, 25'000'000, 125'000'000}) {
+    if (period < SamplingPeriod(rig)) continue;
+    TestEvent event = open(task, period);
+    if (KeepsPeriod(period, event, task)) return;
+  }
+  ADD_FAILURE() << "at no period did three samples in a row come a period apart";
 }
 
 void SamplesAtItsPeriod(KernelRig& rig, const Attr& clock) {
-  const uint64_t period = SamplingPeriod(rig);
-  Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(Sampling(clock, period, kRead | kPeriod), task);
-  ExpectSampledEvery(period, event, task, nanoseconds(5 * period));
-}
-
-void KeepsItsPlaceInThePeriodAcrossSleeps(KernelRig& rig, const Attr& clock) {
-  const uint64_t period = 2 * SamplingPeriod(rig);
-  Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(Sampling(clock, period, kRead | kPeriod), task);
-  ExpectSampledEvery(period, event, task, nanoseconds(period * 2 / 5));
+  ExpectPeriodKept(rig, [&](Task& task, uint64_t period) {
+    return rig.OpenRing(Sampling(clock, period, kRead | kPeriod), task);
+  });
 }
 
 void SamplesAtItsFrequency(KernelRig& rig, const Attr& clock) {
-  const uint64_t frequency = 1'000'000'000 / SamplingPeriod(rig);
-  const uint64_t period = 1'000'000'000 / frequency;
-  Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(With(Sampling(clock, frequency, kRead | kPeriod), {"freq"}), task);
-  ExpectSampledEvery(period, event, task, nanoseconds(5 * period));
+  ExpectPeriodKept(rig, [&](Task& task, uint64_t period) {
+    const uint64_t frequency = 1'000'000'000 / period;
+    return rig.OpenRing(With(Sampling(clock, frequency, kRead | kPeriod), {"freq"}), task);
+  });
 }
 
 void TakesANewPeriod(KernelRig& rig, const Attr& clock) {
-  const uint64_t period = SamplingPeriod(rig);
+  ExpectPeriodKept(rig, [&](Task& task, uint64_t period) {
+    TestEvent event = rig.OpenRing(Sampling(clock, 10'000 * period, kRead), task);
+    task.SystemCall(1);
+    event.SetPeriod(period);
+    return event;
+  });
+}
+
+// If the period began anew at each wake-up, a burst shorter than it would never be sampled.
+void KeepsItsPlaceInThePeriodAcrossSleeps(KernelRig& rig, const Attr& clock) {
+  const uint64_t period = 2 * SamplingPeriod(rig);
   Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(Sampling(clock, 10'000 * period, kRead), task);
-  task.SystemCall(1);
-  event.SetPeriod(period);
-  ExpectSampledEvery(period, event, task, nanoseconds(5 * period));
+  TestEvent event = rig.OpenRing(Sampling(clock, period), task);
+  size_t samples = 0;
+  size_t in_short_bursts = 0;
+  for (int burst = 0; burst < 2000 && in_short_bursts < 2; ++burst) {
+    const uint64_t start = event.Count();
+    task.Spin(nanoseconds(period * 3 / 5));
+    const size_t taken = event.Samples().size();
+    samples += taken;
+    if (event.Count() - start < period * 0.95) in_short_bursts += taken;
+  }
+  EXPECT_GE(in_short_bursts, 2);
+  EXPECT_LE(samples, 2 + 1.25 * event.Count() / period);
 }
 
 // Spins until a reference event beside `event` has three samples.

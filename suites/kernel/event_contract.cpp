@@ -40,15 +40,17 @@ void CountsOnlyWhileEnabled(const Trial& t) {
   EXPECT_EQ(event.Count(), 16);
 }
 
-void OutlivesItsTwin(const Trial& t) {
-  TestEvent first = t.rig.Open(t.attr, t.task);
+void OutlivesOthersOfItsKind(const Trial& t) {
+  Task& other = t.rig.Spawn();
+  TestEvent first = t.rig.Open(t.attr, other);
+  TestEvent second = t.rig.Open(With(t.attr, {"disabled"}), t.task);
+  const TestEvent last = t.rig.Open(t.attr, t.task);
   t.Provoke(3);
-  const TestEvent second = t.rig.Open(t.attr, t.task);
-  t.Provoke(5);
-  EXPECT_EQ(first.Count(), 8);
   first.Close();
+  t.Provoke(5);
+  second.Close();
   t.Provoke(7);
-  EXPECT_EQ(second.Count(), 12);
+  EXPECT_EQ(last.Count(), 15);
 }
 
 void FollowsItsLeader(const Trial& t) {
@@ -165,7 +167,7 @@ struct Clause {
 constexpr auto kClauses = std::to_array<Clause>({
     {"counts_each_occurrence_in_its_task", CountsEachOccurrenceInItsTask},
     {"counts_only_while_enabled", CountsOnlyWhileEnabled},
-    {"outlives_its_twin", OutlivesItsTwin},
+    {"outlives_others_of_its_kind", OutlivesOthersOfItsKind},
     {"follows_its_leader", FollowsItsLeader},
     {"counts_only_on_its_cpu", CountsOnlyOnItsCpu, true},
     {"is_controlled_from_another_cpu", IsControlledFromAnotherCpu, true},

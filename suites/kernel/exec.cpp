@@ -6,15 +6,15 @@ namespace {
 
 DEFINE_SUITE(exec, "Events across exec", .on = kMock | kKernel, .needs = {"breakpoints"});
 
-// Stores once, execs, and stores twice.
+// Stores once to each of three words, execs, and stores twice.
 void WorkAroundExec(Task& task) {
-  task.Store(1);
+  for (const int word : {0, 1, 2}) task.Store(1, word);
   task.Exec();
-  task.Store(2);
+  for (const int word : {0, 1, 2}) task.Store(2, word);
 }
 
-Attr Waiting(FlagNames flags = {}) {
-  return With(With(Stores(), {"disabled", "enable_on_exec"}), flags);
+Attr Waiting(FlagNames flags = {}, int word = 0) {
+  return With(With(Stores(word), {"disabled", "enable_on_exec"}), flags);
 }
 
 DEFINE_CASE(exec, leaves_plain_events_as_they_are) {
@@ -29,7 +29,7 @@ DEFINE_CASE(exec, leaves_plain_events_as_they_are) {
 DEFINE_CASE(exec, enables_every_event_that_asks) {
   Task& task = rig.Spawn();
   const TestEvent flexible = rig.Open(Waiting(), task);
-  const TestEvent pinned = rig.Open(Waiting({"pinned"}), task);
+  const TestEvent pinned = rig.Open(Waiting({"pinned"}, 1), task);
   WorkAroundExec(task);
   EXPECT_EQ(flexible.Count(), 2);
   EXPECT_EQ(pinned.Count(), 2);
@@ -60,7 +60,7 @@ DEFINE_CASE(exec, enables_a_group_through_its_leader) {
   Task& task = rig.Spawn();
   const TestEvent leader = rig.Open(Dummy({"disabled", "enable_on_exec"}), task);
   const TestEvent sibling = rig.Open(Stores(), Target(task).In(leader));
-  const TestEvent waiting_sibling = rig.Open(Waiting(), Target(task).In(leader));
+  const TestEvent waiting_sibling = rig.Open(Waiting({}, 1), Target(task).In(leader));
   WorkAroundExec(task);
   EXPECT_EQ(sibling.Count(), 2);
   EXPECT_EQ(waiting_sibling.Count(), 2);
@@ -89,8 +89,8 @@ DEFINE_CASE(exec, enabled_event_passes_to_later_children) {
 DEFINE_CASE(exec, removes_only_those_that_ask, .needs = {"abi.sigtrap"}) {
   Task& task = rig.Spawn();
   const TestEvent removed = rig.Open(With(Stores(), {"remove_on_exec"}), task);
-  const TestEvent kept = rig.Open(Stores(), task);
-  const TestEvent also_removed = rig.Open(With(Stores(), {"remove_on_exec"}), task);
+  const TestEvent kept = rig.Open(Stores(1), task);
+  const TestEvent also_removed = rig.Open(With(Stores(2), {"remove_on_exec"}), task);
   WorkAroundExec(task);
   EXPECT_EQ(removed.Count(), 1);
   EXPECT_EQ(kept.Count(), 3);

@@ -154,11 +154,12 @@ DEFINE_CASE(group, kinds_of_event_mix, .needs = {"sw.page_faults"}) {
 DEFINE_CASE(group, pinned_and_exclusive_leaders_count) {
   Task& task = rig.Spawn();
   const TestEvent flexible = rig.Open(Stores(), task);
-  const TestEvent pinned = rig.Open(With(Stores(), {"pinned"}), task);
+  const TestEvent pinned = rig.Open(With(Stores(1), {"pinned"}), task);
   const TestEvent exclusive =
       rig.Open(With(Software(SoftwareEvent::kTaskClock), {"exclusive"}), task);
-  task.Store(4);
-  EXPECT_EQ(flexible.Count(), 4);
+  task.Store(3, 0);
+  task.Store(4, 1);
+  EXPECT_EQ(flexible.Count(), 3);
   EXPECT_EQ(pinned.Count(), 4);
   EXPECT_GT(exclusive.Count(), 0);
 }

@@ -14,10 +14,12 @@ Attr Inherited(int word = 0) { return With(Stores(word), {"inherit"}); }
 DEFINE_CASE(inherit, happens_only_when_asked) {
   Task& task = rig.Spawn();
   const TestEvent plain = rig.Open(Stores(), task);
-  const TestEvent inherited = rig.Open(Inherited(), task);
-  task.Fork().Store(1);
-  task.StartThread().Store(2);
-  task.Store(4);
+  const TestEvent inherited = rig.Open(Inherited(1), task);
+  for (const int word : {0, 1}) {
+    task.Fork().Store(1, word);
+    task.StartThread().Store(2, word);
+    task.Store(4, word);
+  }
   EXPECT_EQ(plain.Count(), 4);
   EXPECT_EQ(inherited.Count(), 7);
 }
@@ -261,7 +263,7 @@ DEFINE_CASE(inherit, child_reports_its_count_when_exec_removes_it, .needs = {"ab
   const Attr attr = With(Inherited(), {"inherit_stat", "remove_on_exec", "sample_id_all"});
   TestEvent event =
       rig.OpenRing(Reading(Sampling(attr, 0, kTid), ReadField::kId), founder.target());
-  TestEvent silent = rig.OpenRing(With(Inherited(), {"remove_on_exec"}), founder.target());
+  TestEvent silent = rig.OpenRing(With(Inherited(1), {"remove_on_exec"}), founder.target());
   Task& child = founder.task.Fork();
   founder.task.Store(2);
   child.Store(5);

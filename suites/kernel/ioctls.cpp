@@ -174,12 +174,12 @@ DEFINE_SUITE(prctl, "Switching all of a task's events at once", .on = kMock | kK
 
 DEFINE_CASE(prctl, switches_every_event_of_the_caller) {
   const TestEvent first = rig.Open(Stores(), rig.self());
-  const TestEvent second = rig.Open(With(Stores(), {"disabled"}), rig.self());
+  const TestEvent second = rig.Open(With(Stores(1), {"disabled"}), rig.self());
   rig.self().Store(1);
   ASSERT_OK(rig.kernel().Prctl(PR_TASK_PERF_EVENTS_DISABLE));
   rig.self().Store(2);
   ASSERT_OK(rig.kernel().Prctl(PR_TASK_PERF_EVENTS_ENABLE));
-  rig.self().Store(4);
+  for (const int word : {0, 1}) rig.self().Store(4, word);
   EXPECT_EQ(first.Count(), 5);
   EXPECT_EQ(second.Count(), 4);
 }

@@ -1,6 +1,7 @@
 // The words that the kernel suites are written in.
 //
 // Most cases count a watchpoint. Unlike page faults or time, nothing but the workload can move it.
+// No two enabled ones in a task share a word, since QEMU reports a store to only one of them.
 #pragma once
 
 #include <poll.h>

@@ -18,6 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// For a page that builds against perfrig, with the flags that this build's libraries need.
+constexpr std::string_view kInstall = R"(cmake --install "$0/.." --prefix "$PWD/installed"
+export CMAKE_PREFIX_PATH=$PWD/installed CXXFLAGS=$(sed -n 's/^CMAKE_CXX_FLAGS:STRING=//p' "$0/../CMakeCache.txt")
+)";
+
 struct Block {
   std::string language;
   std::string comment;
@@ -76,8 +81,10 @@ TEST_P(Docs, RunAsWritten) {
   if (!perf) GTEST_SKIP() << "needs perf";
   const Sandbox box;
   fs::create_symlink(*perf, box.Path("perf"));
-  std::string script = "PATH=$0:$PATH SOURCE=$1\n";
-  for (const Block& block : BlocksOf(ASSERT_OK(ReadFile(SourceRoot() + '/' + GetParam())))) {
+  const std::string page = ASSERT_OK(ReadFile(SourceRoot() + '/' + GetParam()));
+  std::string script = "PATH=$0:$PATH\n";
+  if (page.find("find_package(perfrig") != page.npos) script += kInstall;
+  for (const Block& block : BlocksOf(page)) {
     if (block.comment.starts_with("file: ")) {
       const std::string name = block.comment.substr(6);
       script +=
@@ -94,9 +101,9 @@ TEST_P(Docs, RunAsWritten) {
     }
   }
   const Printed printed =
-      box.Run({"bash", "-exc", script, fs::path(BuiltProgram()).parent_path(), SourceRoot()});
+      box.Run({"bash", "-exc", script, fs::path(BuiltProgram()).parent_path()});
   EXPECT_EQ(printed.exit_code, 0) << printed.out << printed.err;
-  // What follows a command that is meant to fail; but never because the example itself is wrong.
+  // What follows a command that is meant to fail.
   EXPECT_THAT(printed.err, testing::Not(testing::HasSubstr("+ echo 'exit 127'")));
 }
 

@@ -100,8 +100,7 @@ TEST_P(Docs, RunAsWritten) {
       EXPECT_THAT(block.language, testing::AnyOf("text", "cpp", "json", "cmake")) << block.text;
     }
   }
-  const Printed printed =
-      box.Run({"bash", "-exc", script, fs::path(BuiltProgram()).parent_path()});
+  const Printed printed = box.Run({"bash", "-exc", script, fs::path(BuiltProgram()).parent_path()});
   EXPECT_EQ(printed.exit_code, 0) << printed.out << printed.err;
   // What follows a command that is meant to fail.
   EXPECT_THAT(printed.err, testing::Not(testing::HasSubstr("+ echo 'exit 127'")));

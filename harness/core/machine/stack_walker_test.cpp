@@ -84,14 +84,13 @@ TEST(StackWalker, UnwindsThisProcessAsTheCLibraryDoes) {
       walker.Walk({attr, sample, machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser});
 
   ASSERT_GE(frames.size(), 5);
-  const Location outermost = machine.Resolve(machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser,
-                                             frames.rbegin()[1].address);
+  const Location outermost =
+      machine.Resolve(machine.GetThread(Pid{1}, Tid{1}), CpuMode::kUser, frames.back().address);
   EXPECT_THAT(std::string(outermost.symbol->name), testing::EndsWith("::TestBody"));
-  EXPECT_EQ(frames.back().address, kStackCutShort);
   // A sanitizer's wrapper of backtrace() may come first.
   auto expected = std::find(snapshot.backtrace.begin(), snapshot.backtrace.end(),
                             reinterpret_cast<void*>(Raw(frames[1].address) + 1));
-  for (const StackFrame& frame : frames.subspan(1, frames.size() - 2)) {
+  for (const StackFrame& frame : frames.subspan(1)) {
     ASSERT_NE(expected, snapshot.backtrace.end());
     EXPECT_LE(reinterpret_cast<uint64_t>(*expected++) - Raw(frame.address), 1);
   }
@@ -115,9 +114,11 @@ class Arm64Code : public testing::Test {
        .saved = {{29, Below(32)}, {30, Below(24)}},
        .return_register = 30},
       {.frame_address = {{DW_OP_bregx, 31, 0}}, .return_register = 30, .is_outermost = true}};
-  const Unwinder unwinder_{InstructionSet::kArm64, [this](Address address) {
-                             return CodeRule{true, &rules_.at(Raw(address) / 0x400)};
-                           }};
+  const Unwinder unwinder_{
+      InstructionSet::kArm64, [this](Address address) {
+        const size_t index = Raw(address) / 0x400;
+        return index < rules_.size() ? CodeRule{true, true, &rules_[index]} : CodeRule{true};
+      }};
 };
 
 TEST_F(Arm64Code, UnwindsThroughTheLinkRegisterAndSignedReturnAddresses) {

@@ -124,9 +124,9 @@ const std::vector<InlineFrame>& Dso::FindInlineFrames(FileOffset offset) {
 }
 
 CodeRule Dso::FindFrameRule(FileOffset offset) {
-  if (!Files().binary) return {};
+  if (!Files().binary) return {.is_mapped = true};
   if (!call_frames_) call_frames_ = std::make_unique<CallFrameTable>(Files());
-  return {.has_binary = true, .rule = call_frames_->Find(ToElfAddress(offset))};
+  return {.is_mapped = true, .has_binary = true, .rule = call_frames_->Find(ToElfAddress(offset))};
 }
 
 }  // namespace perfrig

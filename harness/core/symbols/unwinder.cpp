@@ -192,7 +192,10 @@ std::vector<Address> Unwinder::Unwind(const Sample& sample, uint64_t mask,
     if (before == std::pair(frame.program_counter(), frame.stack_pointer())) break;
     is_return_address = !code.rule || !code.rule->is_signal_frame;
   }
-  if (frame.ran_out() && addresses.size() < most_frames) addresses.push_back(kStackCutShort);
+  if (frame.ran_out() && addresses.size() < most_frames &&
+      find_rule_(Address{*frame.stack_pointer()} - 1).is_mapped) {
+    addresses.push_back(kStackCutShort);
+  }
   return addresses;
 }
 

@@ -10,12 +10,14 @@
 namespace perfrig {
 
 struct CodeRule {
+  bool is_mapped = false;
   bool has_binary = false;          // Whether the address is in a binary that could be read.
   const FrameRule* rule = nullptr;  // Without one, such code is taken to keep a frame pointer.
 };
 using RuleFinder = std::function<CodeRule(Address)>;
 
-// Ends a stack that goes on beyond the part that was copied. perf prints the same.
+// Ends a stack that goes on beyond the part that was copied, if the recording has a map of the
+// stack. perf then reads a return address of zero, and prints this.
 inline constexpr Address kStackCutShort{UINT64_MAX};
 
 class Unwinder {

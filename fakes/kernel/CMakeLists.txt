@@ -1,1 +1,1 @@
-perfrig_library(mock_kernel COLD DEPS perfrig_kernel)
+perfrig_library(mock_kernel COLD DEPS perfrig_kernel TEST_DEPS perfrig_record)

@@ -99,7 +99,8 @@ TEST(MockKernel, GivesTheSameBytesEveryTime) {
 
 TEST(MockKernel, LetsAnotherMappingSeeItsRing) {
   Bench bench;
-  const OpenedEvent event = bench.Open({.config = PERF_COUNT_HW_INSTRUCTIONS, .sample_period = 300'000});
+  const OpenedEvent event =
+      bench.Open({.config = PERF_COUNT_HW_INSTRUCTIONS, .sample_period = 300'000});
   const RingBuffer ring = ASSERT_OK(RingBuffer::Map(event, 1));
   void* page = mmap(nullptr, PageSize(), PROT_READ, MAP_SHARED,
                     ASSERT_OK(bench.kernel.RingDescriptor(event.fd())), 0);
@@ -125,7 +126,8 @@ TEST(MockKernel, ShowsTheSameSysfsInMemoryAndOnDisk) {
   EXPECT_THAT(ASSERT_OK(bench.kernel.ListFolder(devices)),
               testing::ElementsAre("breakpoint", "cpu", "software"));
   EXPECT_EQ(ASSERT_OK(bench.kernel.ReadFile(devices + "/cpu/cpus")), "0-1\n");
-  EXPECT_EQ(ASSERT_OK(ReadFile(root.path() + devices + "/cpu/events/instructions")), "event=0xc0\n");
+  EXPECT_EQ(ASSERT_OK(ReadFile(root.path() + devices + "/cpu/events/instructions")),
+            "event=0xc0\n");
   EXPECT_EQ(ErrnoOf(bench.kernel.ReadFile(devices + "/cpu/nothing")), ENOENT);
 }
 

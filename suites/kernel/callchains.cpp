@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "harness/core/base/files.h"
 #include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
@@ -81,6 +82,13 @@ DEFINE_CASE(callchain, default_depth_is_the_sysctl, .needs = {"kernel.disposable
             .claims = Resource::kExclusive) {
   rig.SetSysctl("perf_event_max_stack", 2);
   EXPECT_EQ(ChainOfStore(rig, Sampling(Stores(), 1, kCallchain)), UserChain(WatchedStore({}), 2));
+}
+
+DEFINE_CASE(callchain, sysctl_cannot_change_while_in_use, .on = kKernel,
+            .needs = {"kernel.disposable"}, .claims = Resource::kExclusive) {
+  const std::string depth = std::to_string(rig.Sysctl("perf_event_max_stack"));
+  const TestEvent event = rig.Open(Sampling(Dummy(), 1, kCallchain), rig.self());
+  EXPECT_EQ(Errno::Of(WriteFile("/proc/sys/kernel/perf_event_max_stack", depth)), EBUSY);
 }
 
 DEFINE_CASE(callchain, is_empty_without_its_user_part) {

@@ -54,7 +54,8 @@ DEFINE_CASE(cgroup, can_be_opened_and_switched_from_inside) {
 DEFINE_CASE(cgroup, time_runs_only_while_a_member_does) {
   const Cgroup group("group");
   const Cpu cpu = SomeCpu(rig);
-  Task& member = group.Admit(rig.SpawnOn(cpu));
+  const Cgroup below("below", &group);
+  Task& member = below.Admit(rig.SpawnOn(cpu));
   const TestEvent event = rig.Open(Reading(Dummy(), kTimes), group.On(cpu));
   Task& outsider = rig.SpawnOn(cpu);
   outsider.SystemCall(10);

@@ -115,5 +115,15 @@ DEFINE_CASE(exec, removes_from_the_child_and_not_its_parent, .needs = {"abi.sigt
   EXPECT_EQ(event.Count(), 11);
 }
 
+DEFINE_CASE(exec, child_that_was_enabled_passes_that_on) {
+  const Founder founder(rig);
+  const TestEvent event = rig.Open(Waiting({"inherit"}), founder.task);
+  Task& child = founder.task.Fork();
+  child.Exec();
+  child.Fork().Store(3);
+  founder.task.Fork().Store(5);
+  EXPECT_EQ(event.Count(), 3);
+}
+
 }  // namespace
 }  // namespace perfrig

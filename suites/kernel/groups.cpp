@@ -211,17 +211,22 @@ DEFINE_CASE(group, only_a_leader_is_pinned_or_exclusive) {
   EXPECT_EQ(rig.TryOpen(Dummy({"exclusive"}), Target(rig.self()).In(leader)), EINVAL);
 }
 
-DEFINE_CASE(group, reading_is_limited_to_16_kib, .needs = {"abi.lost_count"}) {
+DEFINE_CASE(group, reading_of_any_member_is_limited_to_16_kib, .needs = {"abi.lost_count"}) {
   const ReadFormat widest = ReadField::kGroup | ReadField::kId | ReadField::kLost | kTimes;
+  size_t most = 1;
+  while (CounterReadingSize(widest, most + 1) <= 16 * 1024) ++most;
   Task& task = rig.Spawn();
-  std::vector<TestEvent> members;
-  members.push_back(rig.Open(Reading(Dummy({"disabled"}), widest), task));
-  const Target in_group = Target(task).In(members.front());
-  while (CounterReadingSize(widest, members.size() + 1) <= 16 * 1024) {
-    members.push_back(rig.Open(Reading(Dummy(), widest), in_group));
+  for (const size_t wide_member : {0, 1}) {
+    std::vector<TestEvent> members;
+    while (members.size() < most) {
+      const Attr attr =
+          Reading(Dummy({"disabled"}), members.size() == wide_member ? widest : ReadFormat());
+      members.push_back(
+          rig.Open(attr, members.empty() ? Target(task) : Target(task).In(members[0])));
+    }
+    EXPECT_EQ(members[wide_member].Counts().size(), most);
+    EXPECT_EQ(rig.TryOpen(Dummy(), Target(task).In(members[0])), E2BIG) << "member " << wide_member;
   }
-  EXPECT_EQ(rig.TryOpen(Reading(Dummy(), widest), in_group), E2BIG);
-  EXPECT_EQ(members.front().Counts().size(), members.size());
 }
 
 }  // namespace

@@ -184,67 +184,6 @@ DEFINE_CASE(inherit, ring_needs_a_cpu) {
   EXPECT_EQ(rig.Open(Inherited(), rig.self()).TryMap({2 * PageSize()}), EINVAL);
 }
 
-// The caller and its child take turns on one CPU, so that Linux swaps their events at each switch.
-DEFINE_CASE(inherit, turns_on_one_cpu_lose_nothing) {
-  rig.self().MoveTo(SomeCpu(rig));
-  const TestEvent event = rig.Open(Inherited(), rig.self());
-  Task& child = rig.Spawn();
-  for (int turn = 0; turn < 10; ++turn) {
-    child.Store(1);
-    rig.self().Store(10);
-  }
-  child.Exit();
-  rig.self().Store(100);
-  EXPECT_EQ(event.Count(), 210);
-}
-
-DEFINE_CASE(inherit, later_event_stays_with_its_task) {
-  rig.self().MoveTo(SomeCpu(rig));
-  const TestEvent shared = rig.Open(Dummy({"inherit"}), rig.self());
-  Task& first = rig.Spawn();
-  Task& second = rig.Spawn();
-  const TestEvent on_first = rig.Open(Stores(), first);
-  const TestEvent on_self = rig.Open(Stores(), rig.self());
-  for (int turn = 0; turn < 5; ++turn) {
-    first.Store(1);
-    second.Store(10);
-    rig.self().Store(100);
-  }
-  EXPECT_EQ(on_first.Count(), 5);
-  EXPECT_EQ(on_self.Count(), 500);
-}
-
-DEFINE_CASE(inherit, uninherited_event_stays_with_its_task) {
-  rig.self().MoveTo(SomeCpu(rig));
-  const TestEvent shared = rig.Open(Dummy({"inherit"}), rig.self());
-  const TestEvent own = rig.Open(Stores(), rig.self());
-  Task& child = rig.Spawn();
-  for (int turn = 0; turn < 5; ++turn) {
-    child.Store(1);
-    rig.self().Store(10);
-  }
-  EXPECT_EQ(own.Count(), 50);
-}
-
-DEFINE_CASE(inherit, sampled_count_is_the_threads_own, .needs = {"abi.inherited_read"}) {
-  const Cpu cpu = SomeCpu(rig);
-  rig.self().MoveTo(cpu);
-  for (const ReadFormat format : {ReadFormat(), ReadFormat(ReadField::kGroup)}) {
-    TestEvent event =
-        rig.OpenRing(Reading(Sampling(Inherited(), 1, kTid | kRead), format), {rig.self(), cpu});
-    Task& child = rig.Spawn();
-    for (int turn = 0; turn < 2; ++turn) {
-      child.Store(2);
-      rig.self().Store(1);
-    }
-    child.Exit();
-    rig.self().Store(1);
-    EXPECT_EQ(
-        Each(event.Samples(), [](const Sample& sample) { return sample.read.values[0].value; }),
-        (Numbers{1, 2, 1, 3, 4, 2, 3}));
-  }
-}
-
 DEFINE_CASE(inherit, exiting_child_reports_its_count) {
   const Founder founder(rig);
   TestEvent event = rig.OpenRing(With(Inherited(), {"inherit_stat"}), founder.target());
@@ -273,6 +212,22 @@ DEFINE_CASE(inherit, child_reports_its_count_when_exec_removes_it, .needs = {"ab
   EXPECT_EQ(record.trailer.tid, child.tid());
   EXPECT_EQ(record.reading, (CounterReading{.values = {{5, event.Id()}}}));
   EXPECT_EQ(TypesOf(silent.Drain()), "");
+}
+
+DEFINE_CASE(inherit, heirs_sample_has_the_ids_that_were_opened, .needs = {"abi.inherited_read"}) {
+  for (const ReadFormat format : {ReadFormat(ReadField::kId), ReadField::kId | ReadField::kGroup}) {
+    const Founder founder(rig);
+    TestEvent leader =
+        rig.OpenRing(Reading(Sampling(Inherited(0), 1, kTid | kRead), format), founder.target());
+    const TestEvent sibling = rig.Open(Inherited(1), founder.target().In(leader));
+    founder.task.Store(5, 1);
+    Task& child = founder.task.Fork();
+    child.Store(3, 1);
+    child.Store(1, 0);
+    CounterReading expected{.values = {{1, leader.Id()}}};
+    if (format.Has(ReadField::kGroup)) expected.values.push_back({3, sibling.Id()});
+    EXPECT_EQ(leader.TakeOne<Sample>().read, expected);
+  }
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 // MMAP and MMAP2 records.
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include "harness/core/base/file_descriptor.h"
 #include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
@@ -189,6 +192,40 @@ DEFINE_CASE(mmap, exec_reports_the_code_and_the_stack, .on = kKernel) {
     if (!code && !line.ends_with("[stack]")) continue;
     EXPECT_TRUE(reported(line)) << "no record for " << line;
   }
+}
+
+DEFINE_CASE(mmap, mmap2_alone_asks_for_code) {
+  Task& task = rig.Spawn();
+  // Linux looks for listeners only while some event has mmap or mmap_data.
+  const TestEvent other = rig.Open(Dummy({"mmap"}), task);
+  TestEvent event = rig.OpenRing(Dummy({"mmap2"}), task);
+  task.MapFile(kFileCode);
+  task.Exit();
+  EXPECT_EQ(TypesOf(event.Drain()), "MMAP2 EXIT");
+}
+
+DEFINE_CASE(mmap, file_that_cannot_be_written_is_shared_all_the_same, .on = kKernel) {
+  Task& task = rig.Spawn();
+  TestEvent event = rig.OpenRing(Dummy({"mmap_data", "mmap2"}), task);
+  task.Execute([](uint64_t) {
+    const Result<FileDescriptor> file = FileDescriptor::Open("/proc/self/exe", O_RDONLY);
+    return reinterpret_cast<uint64_t>(mmap(nullptr, 1, PROT_READ, MAP_SHARED, file->get(), 0));
+  });
+  const auto records = event.Take<Mmap2Record>();
+  ASSERT_FALSE(records.empty());
+  EXPECT_EQ(records.back().flags, MAP_SHARED);
+}
+
+DEFINE_CASE(mmap, heap_has_its_name, .on = kKernel) {
+  Task& task = rig.Spawn();
+  TestEvent event = rig.OpenRing(Dummy({"mmap_data"}), task);
+  // Twice, since the heap's first mapping may be reported before the kernel knows it as the heap.
+  for (int i = 0; i < 2; ++i) {
+    task.Execute(
+        [](uint64_t size) { return reinterpret_cast<uint64_t>(sbrk(static_cast<int>(size))); },
+        PageSize());
+  }
+  EXPECT_EQ(event.Take<MmapRecord>(2).back().path, "[heap]");
 }
 
 }  // namespace

@@ -129,5 +129,20 @@ DEFINE_CASE(read, unwritable_buffer_is_a_fault, .on = kKernel) {
   }
 }
 
+DEFINE_CASE(read, sample_times_include_children_that_have_exited, .needs = {"abi.inherited_read"}) {
+  const Founder founder(rig);
+  const Attr attr =
+      Sampling(With(Stores(), {"inherit"}), 1, SampleField::kRead | SampleField::kTid);
+  TestEvent event = rig.OpenRing(Reading(attr, kTimes), founder.target());
+  Task& child = founder.task.Fork();
+  child.SystemCall(1000);
+  child.Exit();
+  const CounterReading before = event.Read();
+  founder.task.Store(1);
+  const CounterReading sampled = event.TakeOne<Sample>().read;
+  EXPECT_GT(sampled.time_enabled, before.time_enabled);
+  EXPECT_GT(sampled.time_running, before.time_running);
+}
+
 }  // namespace
 }  // namespace perfrig

@@ -108,7 +108,7 @@ DEFINE_CASE(ring, lost_count_is_a_running_total, .needs = {"abi.lost_count"}) {
 DEFINE_CASE(ring, pause_drops_samples_and_says_how_many) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(Faults(), task);
-  event.Pause(true);
+  ASSERT_EQ(event.TryIoctl(PERF_EVENT_IOC_PAUSE_OUTPUT, 2), kAccepted);  // Anything but zero.
   task.TouchPages(4);
   EXPECT_EQ(event.ring().head(), 0);
   event.Pause(false);

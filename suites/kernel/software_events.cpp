@@ -110,18 +110,13 @@ DEFINE_CASE(software, each_migration_is_counted_where_it_ends,
   EXPECT_EQ(Each(event.Samples(), &Sample::cpu), route);
 }
 
-DEFINE_CASE(software, frequency_mode_lengthens_the_period) {
-  constexpr uint64_t kFaults = 1000;
+DEFINE_CASE(software, refresh_limit_holds_in_the_middle_of_a_switch, .needs = {"events.kernel"}) {
   Task& task = rig.Spawn();
-  TestEvent event =
-      rig.OpenRing(With(Sampling(Software(kPageFaults), 10, SampleField::kPeriod), {"freq"}), task);
-  task.TouchPages(kFaults);
-  const Numbers periods = Each(event.Samples(), &Sample::period);
-  ASSERT_FALSE(periods.empty());
-  EXPECT_EQ(periods.front(), 1);
-  // At ten a second, this many would take ten seconds.
-  EXPECT_LT(periods.size(), kFaults / 10);
-  EXPECT_EQ(event.Count(), kFaults);
+  const TestEvent event =
+      rig.Open(With(Sampling(InKernelToo(Software(kContextSwitches)), 1), {"disabled"}), task);
+  event.Refresh(2);
+  for (int i = 0; i < 5; ++i) task.SystemCall(1);
+  EXPECT_EQ(event.Count(), 2);
 }
 
 }  // namespace

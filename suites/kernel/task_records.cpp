@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/core/base/files.h"
 #include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
@@ -30,6 +31,20 @@ DEFINE_CASE(comm, names_of_every_length_are_whole) {
     task.Rename(kLetters.substr(0, length));
     EXPECT_EQ(event.TakeOne<CommRecord>().comm, kLetters.substr(0, std::min<size_t>(length, 15)));
   }
+}
+
+DEFINE_CASE(comm, names_the_renamed_thread_and_not_the_renaming_one, .on = kKernel) {
+  Task& task = rig.Spawn();
+  const Task& thread = task.StartThread();
+  TestEvent event = rig.OpenRing(Dummy({"comm"}), task);
+  task.Execute(
+      [](uint64_t tid) -> uint64_t {
+        return WriteFile(fmt::format("/proc/self/task/{}/comm", tid), "other").has_value();
+      },
+      Raw(thread.tid()));
+  const auto record = event.TakeOne<CommRecord>();
+  EXPECT_EQ(record.tid, thread.tid());
+  EXPECT_EQ(record.comm, "other");
 }
 
 DEFINE_CASE(comm, exec_is_marked) {

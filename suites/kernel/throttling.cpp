@@ -96,5 +96,19 @@ DEFINE_CASE(throttle, frequency_follows_the_sysctl) {
   EXPECT_EQ(event.TrySetPeriod(501), EINVAL);
 }
 
+DEFINE_CASE(throttle, never_comes_below_the_limit) {
+  // Five times the rate of the samples, and yet fewer in any one tick than there are in all.
+  rig.SetSysctl("perf_event_max_sample_rate", 5000);
+  Task& task = rig.Spawn();
+  TestEvent event =
+      rig.OpenRing(Sampling(InKernelToo(Software(SoftwareEvent::kCpuClock)), 1'000'000), task);
+  for (size_t samples = 0, round = 0; samples < 60 && round < 200; ++round) {
+    task.Spin(milliseconds(20));
+    const std::vector<Record> records = event.Drain();
+    ASSERT_EQ(Only<ThrottleRecord>(records).size(), 0);
+    samples += records.size();
+  }
+}
+
 }  // namespace
 }  // namespace perfrig

@@ -202,5 +202,17 @@ DEFINE_CASE(times, include_a_childs_last_moments_on_another_cpu, .needs = {"cpus
   EXPECT_EQ(TimesOf(there), (Numbers{TimesOf(here)[0], 0}));
 }
 
+DEFINE_CASE(times, move_for_the_callers_event_on_another_cpu, .needs = {"cpus.two"}) {
+  rig.self().MoveTo(OtherCpu(rig));
+  const TestEvent event = rig.Open(Timed(), {rig.self(), SomeCpu(rig)});
+  uint64_t previous = 0;
+  for (int round = 0; round < 5; ++round) {
+    const Numbers times = TimesOf(event);
+    EXPECT_GT(times[0], previous);
+    EXPECT_EQ(times[1], 0);
+    previous = times[0];
+  }
+}
+
 }  // namespace
 }  // namespace perfrig

@@ -119,7 +119,7 @@ DEFINE_CASE(tracepoint, records_no_branches) {
   EXPECT_EQ(rig.TryOpen(attr), EOPNOTSUPP);
 }
 
-DEFINE_CASE(tracepoint, one_that_counts_amounts_adds_them_up, .needs = {"clock.cpu_time"}) {
+DEFINE_CASE(tracepoint, one_that_counts_amounts_adds_them_up) {
   constexpr std::string_view kRuntime = "sched/sched_stat_runtime";
   const RawFields fields(rig, kRuntime);
   Task& task = rig.Spawn();
@@ -185,6 +185,43 @@ DEFINE_CASE(tracepoint, own_system_calls_need_no_privilege,
   rig.LimitCapabilities();
   EXPECT_EQ(rig.TryOpen(attr), kAccepted);
   EXPECT_EQ(rig.TryOpen(attr, Target::EveryTaskOn(SomeCpu(rig))), EPERM);
+}
+
+DEFINE_CASE(tracepoint, amount_can_end_several_periods_at_once) {
+  constexpr uint64_t kPeriodNanoseconds = 100'000;
+  Task& task = rig.Spawn();
+  TestEvent event = rig.OpenRing(
+      Sampling(TracepointAttr(rig, "sched/sched_stat_runtime"), kPeriodNanoseconds, {}), task, 16);
+  task.SystemCall(5000);
+  const std::vector<Record> records = event.Drain();
+  // After a long stall, one amount can be enough to throttle the event.
+  const bool throttled = !Only<ThrottleRecord>(records).empty();
+  EXPECT_EQ(records.size(), throttled ? records.size() : event.Count() / kPeriodNanoseconds);
+}
+
+DEFINE_CASE(tracepoint, woken_task_is_not_given_the_wakers_frames) {
+  const Cpu cpu = SomeCpu(rig);
+  rig.self().MoveTo(cpu);
+  Task& task = rig.SpawnOn(cpu);
+  task.Rename("woken");
+  TestEvent event =
+      rig.OpenRing(Sampling(TracepointAttr(rig, "sched/sched_waking"), 1, kCallchain), {task, cpu});
+  ASSERT_EQ(event.TrySetFilter("comm == \"woken\""), kAccepted);
+  task.SystemCall(1);
+  for (const uint64_t entry : event.TakeOne<Sample>().callchain) {
+    EXPECT_NE(entry, Raw(CallchainContext::kUser));
+  }
+}
+
+DEFINE_CASE(tracepoint, raw_padding_leaks_no_earlier_event) {
+  Task& task = rig.SpawnOn(SomeCpu(rig));
+  rig.self().MoveTo(SomeCpu(rig));
+  // A switch has the next task's name where a rename has its padding.
+  task.Rename("the longest name");
+  const TestEvent switches = rig.Open(TracepointAttr(rig, "sched/sched_switch"), rig.self());
+  TestEvent event = rig.OpenRing(Sampling(Renames(rig), 1, kRaw), task);
+  Rename(task, 1);
+  EXPECT_EQ(AsText(event.TakeOne<Sample>().raw.bytes().last(4)), std::string(4, '\0'));
 }
 
 }  // namespace

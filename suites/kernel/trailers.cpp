@@ -1,5 +1,6 @@
 // The sample_id that ends every other record, and the clocks that time all records.
 #include <sys/mman.h>
+#include <sys/timex.h>
 
 #include "harness/subjects/kernel/vocabulary.h"
 
@@ -138,6 +139,15 @@ DEFINE_CASE(timestamp, can_be_monotonic_raw) { CheckClock(rig, CLOCK_MONOTONIC_R
 DEFINE_CASE(timestamp, can_be_realtime) { CheckClock(rig, CLOCK_REALTIME); }
 DEFINE_CASE(timestamp, can_be_boottime) { CheckClock(rig, CLOCK_BOOTTIME); }
 DEFINE_CASE(timestamp, can_be_tai) { CheckClock(rig, CLOCK_TAI); }
+
+DEFINE_CASE(timestamp, tai_has_its_offset, .on = kKernel, .needs = {"kernel.disposable"},
+            .claims = Resource::kExclusive) {
+  // Until someone tells the kernel the offset, TAI is the same as real time.
+  timex offset = {.modes = ADJ_TAI, .constant = 37};
+  adjtimex(&offset);
+  CheckClock(rig, CLOCK_TAI);
+  CheckClock(rig, CLOCK_REALTIME);
+}
 
 DEFINE_CASE(timestamp, default_clock_never_goes_back_on_one_cpu) {
   Task& task = rig.SpawnOn(SomeCpu(rig));

@@ -15,8 +15,8 @@ std::string ErrorIn(const std::string& text) {
 }
 
 std::string WithPmu(const std::string& name, const std::string& keys) {
-  return fmt::format("hardware: board\ncpus: 2\npmus:\n  {}: {{counters: 1, event_mask: 255, {}}}\n",
-                     name, keys);
+  return fmt::format(
+      "hardware: board\ncpus: 2\npmus:\n  {}: {{counters: 1, event_mask: 255, {}}}\n", name, keys);
 }
 
 TEST(HardwareModels, ShipsFiveKindsOfMachine) {
@@ -30,7 +30,8 @@ TEST(HardwareModels, ShipsFiveKindsOfMachine) {
 TEST(HardwareModels, ErrorsNameThePlaceAndTheCause) {
   EXPECT_EQ(ErrorIn(WithPmu("cpu", "type: 4, events: {}")), "(no error)");
   EXPECT_EQ(ErrorIn("hardware: board\ncpus: 0\n"), "board.yaml:2:7: a machine has 1 to 1024 CPUs");
-  EXPECT_THAT(ErrorIn(WithPmu("cpu", "type: 1, events: {}")), HasSubstr("type is 4, or 6 and above"));
+  EXPECT_THAT(ErrorIn(WithPmu("cpu", "type: 1, events: {}")),
+              HasSubstr("type is 4, or 6 and above"));
   EXPECT_THAT(ErrorIn(WithPmu("cpu", "type: 4, cpus: [2], events: {}")), HasSubstr("has no CPU 2"));
   EXPECT_THAT(ErrorIn(WithPmu("cpu", "type: 4, events: {a: {config: 1, counts: cycels}}")),
               HasSubstr("did you mean 'cycles'"));

@@ -1,0 +1,78 @@
+// Frequency mode, in which the kernel adjusts the period. How fast it does so is its own affair, so
+// each case works until the period has moved as it has to, and fails only if it never does.
+#include <algorithm>
+
+#include "harness/subjects/kernel/vocabulary.h"
+
+namespace perfrig {
+namespace {
+
+using enum SampleField;
+
+constexpr int kMostBatches = 100;
+constexpr uint64_t kBatch = 1000;
+
+DEFINE_SUITE(frequency, "Sampling at a frequency", .on = kMock | kKernel, .needs = {"breakpoints"});
+
+Attr AtFrequency(uint64_t frequency, SampleType fields = kPeriod) {
+  return With(Sampling(Stores(), frequency, fields), {"freq"});
+}
+
+// Far below the rate of stores, even under emulation.
+uint64_t HighFrequency(KernelRig& rig) {
+  return std::min(1000, rig.Sysctl("perf_event_max_sample_rate"));
+}
+
+DEFINE_CASE(frequency, starts_at_one_and_soon_samples_rarely) {
+  Task& task = rig.Spawn();
+  TestEvent event = rig.OpenRing(AtFrequency(10), task);
+  task.Store(kBatch);
+  const Numbers periods = Each(event.Samples(), &Sample::period);
+  ASSERT_FALSE(periods.empty());
+  EXPECT_EQ(periods.front(), 1);
+  // At ten a second, this many would take ten seconds.
+  EXPECT_LT(periods.size(), kBatch / 10);
+  EXPECT_EQ(event.Count(), kBatch);
+}
+
+DEFINE_CASE(frequency, period_is_what_was_counted_since_the_last_sample) {
+  Task& task = rig.Spawn();
+  TestEvent event = rig.OpenRing(AtFrequency(HighFrequency(rig), kPeriod | kRead), task);
+  uint64_t previous = 0;
+  int agreeing = 0;
+  for (int batch = 0; batch < kMostBatches && agreeing < 3; ++batch) {
+    task.Store(kBatch);
+    for (const Sample& sample : event.Samples()) {
+      const uint64_t count = sample.read.values[0].value;
+      // The kernel cuts a period short when it finds it far too long.
+      EXPECT_GE(sample.period, count - previous);
+      agreeing += sample.period > 1 && sample.period == count - previous;
+      previous = count;
+    }
+  }
+  EXPECT_GE(agreeing, 3);
+}
+
+DEFINE_CASE(frequency, heir_starts_from_its_parents_period) {
+  const Founder founder(rig);
+  TestEvent event = rig.OpenRing(With(AtFrequency(10), {"inherit"}), founder.target());
+  founder.task.Store(kBatch);
+  event.Drain();
+  founder.task.Fork().Store(1);
+  EXPECT_EQ(event.Samples().size(), 0);
+}
+
+DEFINE_CASE(frequency, can_be_changed) {
+  Task& task = rig.Spawn();
+  TestEvent event = rig.OpenRing(AtFrequency(1), task);
+  event.SetPeriod(HighFrequency(rig));
+  size_t samples = 0;
+  for (int batch = 0; batch < kMostBatches && samples < 20; ++batch) {
+    task.Store(kBatch);
+    samples += event.Samples().size();
+  }
+  EXPECT_GE(samples, 20);
+}
+
+}  // namespace
+}  // namespace perfrig

@@ -54,7 +54,12 @@ CounterReading MockEvent::ReadFamily(const Faults& faults) {
 }
 
 CounterReading MockEvent::ReadAlone() {
-  return Read(*this, [](const MockEvent& member) { return member.own; });
+  return Read(*this, [&](const MockEvent& member) {
+    // Linux adds the times of departed children, but only outside the group format.
+    Tally tally = member.own;
+    if (!attr.read_format.Has(ReadField::kGroup)) tally += {0, departed.enabled, departed.running};
+    return tally;
+  });
 }
 
 void MockEvent::UpdateUserPage() {

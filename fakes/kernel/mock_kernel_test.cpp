@@ -1,6 +1,7 @@
 // What the kernel suites cannot show, since Linux gives no exact answer to hold it against.
 #include "fakes/kernel/mock_kernel.h"
 
+#include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>

@@ -79,6 +79,19 @@ void Compete(KernelRig& rig, Task& first, Task& second) {
   second.KeepRunning();
 }
 
+DEFINE_CASE(swap, parent_keeps_what_it_was_given_after_the_fork, .needs = {"cpus.two"}) {
+  Task& parent = rig.SpawnOn(SomeCpu(rig));
+  const TestEvent shared = rig.Open(Dummy({"inherit"}), parent);
+  Task& child = parent.Fork();
+  const TestEvent later = rig.Open(Stores(), parent);
+  Compete(rig, parent, child);
+  for (int turn = 0; turn < 3; ++turn) {
+    parent.Store(1);
+    child.Store(10);
+  }
+  EXPECT_EQ(later.Count(), 3);
+}
+
 DEFINE_CASE(swap, siblings_with_different_events_keep_them, .needs = {"cpus.two"}) {
   Task& parent = rig.SpawnOn(SomeCpu(rig));
   const TestEvent shared = rig.Open(Dummy({"inherit"}), parent);

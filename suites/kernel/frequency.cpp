@@ -35,19 +35,21 @@ DEFINE_CASE(frequency, starts_at_one_and_soon_samples_rarely) {
   EXPECT_EQ(event.Count(), kBatch);
 }
 
-DEFINE_CASE(frequency, period_is_what_was_counted_since_the_last_sample) {
+DEFINE_CASE(frequency, period_is_the_gap_between_samples) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(AtFrequency(HighFrequency(rig), kPeriod | kRead), task);
   uint64_t previous = 0;
+  uint64_t previous_period = 0;
   int agreeing = 0;
   for (int batch = 0; batch < kMostBatches && agreeing < 3; ++batch) {
     task.Store(kBatch);
     for (const Sample& sample : event.Samples()) {
       const uint64_t count = sample.read.values[0].value;
-      // The kernel cuts a period short when it finds it far too long.
-      EXPECT_GE(sample.period, count - previous);
-      agreeing += sample.period > 1 && sample.period == count - previous;
+      const uint64_t gap = count - previous;
+      // A software event's sample has the period that begins with it, not the one that ends.
+      agreeing += gap > 1 && (gap == sample.period || gap == previous_period);
       previous = count;
+      previous_period = sample.period;
     }
   }
   EXPECT_GE(agreeing, 3);

@@ -119,6 +119,8 @@ DEFINE_CASE(inherit, group_passes_on_whole) {
   const ReadFormat format = ReadField::kGroup | ReadField::kId;
   const TestEvent leader = rig.Open(Reading(Inherited(0), format), founder.task);
   const TestEvent sibling = rig.Open(Inherited(1), Target(founder.task).In(leader));
+  // A member that came and went leaves no trace.
+  rig.Open(Dummy({"inherit"}), Target(founder.task).In(leader)).Close();
   Task& child = founder.task.Fork();
   for (Task* task : {&founder.task, &child, &child.Fork()}) {
     task->Store(1, 0);

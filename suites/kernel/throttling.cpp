@@ -110,5 +110,19 @@ DEFINE_CASE(throttle, never_comes_below_the_limit) {
   }
 }
 
+DEFINE_CASE(throttle, counts_the_samples_within_a_tick) {
+  // At least two samples a tick, at any usual tick rate.
+  rig.SetSysctl("perf_event_max_sample_rate", 1001);
+  Task& task = rig.Spawn();
+  TestEvent event =
+      rig.OpenRing(Sampling(InKernelToo(Software(SoftwareEvent::kCpuClock)), 50'000), task);
+  std::vector<Record> records;
+  for (int round = 0; round < 500 && Only<ThrottleRecord>(records).empty(); ++round) {
+    task.Spin(milliseconds(10));
+    records = event.Drain();
+  }
+  EXPECT_FALSE(Only<ThrottleRecord>(records).empty());
+}
+
 }  // namespace
 }  // namespace perfrig

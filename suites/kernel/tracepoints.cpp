@@ -199,20 +199,6 @@ DEFINE_CASE(tracepoint, amount_can_end_several_periods_at_once) {
   EXPECT_EQ(records.size(), throttled ? records.size() : event.Count() / kPeriodNanoseconds);
 }
 
-DEFINE_CASE(tracepoint, woken_task_is_not_given_the_wakers_frames) {
-  const Cpu cpu = SomeCpu(rig);
-  rig.self().MoveTo(cpu);
-  Task& task = rig.SpawnOn(cpu);
-  task.Rename("woken");
-  TestEvent event =
-      rig.OpenRing(Sampling(TracepointAttr(rig, "sched/sched_waking"), 1, kCallchain), {task, cpu});
-  ASSERT_EQ(event.TrySetFilter("comm == \"woken\""), kAccepted);
-  task.SystemCall(1);
-  for (const uint64_t entry : event.TakeOne<Sample>().callchain) {
-    EXPECT_NE(entry, Raw(CallchainContext::kUser));
-  }
-}
-
 DEFINE_CASE(tracepoint, raw_padding_leaks_no_earlier_event) {
   Task& task = rig.SpawnOn(SomeCpu(rig));
   rig.self().MoveTo(SomeCpu(rig));

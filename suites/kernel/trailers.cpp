@@ -1,6 +1,7 @@
 // The sample_id that ends every other record, and the clocks that time all records.
 #include <sys/mman.h>
 #include <sys/timex.h>
+#include <unistd.h>
 
 #include "harness/subjects/kernel/vocabulary.h"
 
@@ -140,13 +141,19 @@ DEFINE_CASE(timestamp, can_be_realtime) { CheckClock(rig, CLOCK_REALTIME); }
 DEFINE_CASE(timestamp, can_be_boottime) { CheckClock(rig, CLOCK_BOOTTIME); }
 DEFINE_CASE(timestamp, can_be_tai) { CheckClock(rig, CLOCK_TAI); }
 
-DEFINE_CASE(timestamp, tai_has_its_offset, .on = kKernel, .needs = {"kernel.disposable"},
-            .claims = Resource::kExclusive) {
-  // Until someone tells the kernel the offset, TAI is the same as real time.
-  timex offset = {.modes = ADJ_TAI, .constant = 37};
-  adjtimex(&offset);
-  CheckClock(rig, CLOCK_TAI);
-  CheckClock(rig, CLOCK_REALTIME);
+// After a boot, TAI is the same as real time, and the raw clock as the monotonic one.
+DEFINE_CASE(timestamp, clocks_that_were_set_apart_stay_apart, .on = kKernel,
+            .needs = {"kernel.disposable"}, .claims = Resource::kExclusive) {
+  timex tai = {.modes = ADJ_TAI, .constant = 37};
+  timex fast = {.modes = ADJ_TICK, .tick = 11'000};
+  timex normal = {.modes = ADJ_TICK, .tick = 10'000};
+  adjtimex(&tai);
+  adjtimex(&fast);
+  usleep(100'000);
+  adjtimex(&normal);
+  for (const clockid_t clock : {CLOCK_TAI, CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW}) {
+    CheckClock(rig, clock);
+  }
 }
 
 DEFINE_CASE(timestamp, default_clock_never_goes_back_on_one_cpu) {

@@ -114,14 +114,17 @@ bool Survives(Action action) {
 
 DEFINE_CASE(mapping, only_the_first_page_can_be_written) {
   TestEvent event = rig.Open(Dummy(), rig.self());
-  const auto write_at = [&](size_t offset) {
-    return [&event, offset] {
+  const auto write_at = [&](size_t offset, bool read_first) {
+    return [&event, offset, read_first] {
       event.Map(1);
-      reinterpret_cast<volatile char*>(&event.ring().page())[offset] = 0;
+      volatile char& byte = reinterpret_cast<volatile char*>(&event.ring().page())[offset];
+      byte = read_first ? byte : 0;
     };
   };
-  EXPECT_TRUE(Survives(write_at(offsetof(perf_event_mmap_page, data_tail))));
-  EXPECT_FALSE(Survives(write_at(PageSize())));
+  for (const bool read_first : {false, true}) {
+    EXPECT_TRUE(Survives(write_at(offsetof(perf_event_mmap_page, data_tail), read_first)));
+    EXPECT_FALSE(Survives(write_at(PageSize(), read_first)));
+  }
 }
 
 DEFINE_CASE(mapping, is_not_passed_to_a_child) {

@@ -78,14 +78,16 @@ class Comparison {
     for (const auto& [field, name] : kPayloadFields) {
       if (survey_.every_event_has.Has(field)) fields += fmt::format(",{}", name);
     }
-    if (!fields.empty()) CompareLines(fields.substr(1));
+    if (!fields.empty()) CompareLines({"script", "-F", fields.substr(1), "-G"});
   }
 
-  // How far a sampled stack unwinds without its binaries depends on how perf was built.
+  // How far a sampled stack unwinds without its binaries depends on how perf was built, and where a
+  // chain from the branch stack starts depends on its release.
   void CompareCallchains() {
     if (survey_.any_event_has.Has(kCallchain) && survey_.every_event_has.Has(kIp) &&
-        !survey_.any_event_has.Has(kStackUser)) {
-      CompareLines("ip,dso");
+        !survey_.any_event_has.Has(kStackUser) && !survey_.has_branch_calls) {
+      // perf adds the symbol to a pipe's callchains whether or not it is asked for.
+      CompareLines({"script", "-F", "ip,sym,dso"});
     }
   }
 
@@ -143,15 +145,15 @@ class Comparison {
     }
   }
 
-  void CompareLines(const std::string& fields) {
-    if (!RunBoth({"script", "-F", fields})) return;
+  void CompareLines(const Texts& arguments) {
+    if (!RunBoth(arguments)) return;
     const Texts theirs = NonBlankLines(perf_);
     const Texts ours = NonBlankLines(core_);
     for (size_t i = 0; i < std::max(ours.size(), theirs.size()); ++i) {
       const std::string perf = i < theirs.size() ? theirs[i] : "(nothing)";
       const std::string core = i < ours.size() ? ours[i] : "(nothing)";
       if (!SameLine(perf, core))
-        Differ(fmt::format("line {} of -F {}", i + 1, fields), CollapseBlanks(core),
+        Differ(fmt::format("line {} of -F {}", i + 1, arguments[2]), CollapseBlanks(core),
                CollapseBlanks(perf));
     }
   }

@@ -36,6 +36,7 @@ Result<Survey> Survey::Of(const std::string& path) {
   for (const Event& event : metadata.events) {
     survey.attr_size = std::max(survey.attr_size, event.attr.size);
     survey.every_event_has = survey.every_event_has & event.attr.sample_type;
+    survey.has_branch_calls |= event.attr.branch_sample_type.Has(BranchOption::kCallStack);
     survey.any_event_has |= event.attr.sample_type;
   }
   for (const auto& [feature, section] : metadata.feature_sections) {

@@ -20,6 +20,7 @@ struct Survey {
   bool has_bad_feature = false;
   bool from_another_tool = false;
   bool has_aux_data = false;
+  bool has_branch_calls = false;
   bool has_samples = false;
   uint32_t attr_size = 0;
   SampleType every_event_has = kAllSampleFields;

@@ -71,7 +71,8 @@ class RecordChecker {
   size_t size() const { return sizeof(RecordHeader) + entry_->view.body.size(); }
 
   void CheckId(EventId id) {
-    if (reader_.FindEvent(id) != nullptr) return;
+    // Zero is for what the tool made up, such as its own count of time.
+    if (id == EventId{} || reader_.FindEvent(id) != nullptr) return;
     Add(kUnknownId, "a {} record names id {}, which no event has", name(), id);
   }
 
@@ -108,7 +109,7 @@ class RecordChecker {
     // With a single event, the reader has no need to look at the id.
     const EventId id =
         event.layout.type.Has(SampleField::kIdentifier) ? sample_.identifier : sample_.id;
-    if (reader_.metadata().events.size() == 1 && !event.ids.empty() && id != EventId{}) CheckId(id);
+    if (reader_.metadata().events.size() == 1 && !event.ids.empty()) CheckId(id);
     // Every CPU has an idle task, and all have the same number.
     const int32_t thread =
         sample_.tid == Tid{0} ? -2 - Raw(sample_.cpu) % (1 << 20) : Raw(sample_.tid);

@@ -70,6 +70,7 @@ TEST(CheckTest, FindsEachFaultOfTheMetadata) {
        "error section-overlap 0x148;"},
       {FileOf("", {{3, kB.Text("h")}}).replace(0x150, 8, kB.Words({1 << 20})),
        "error truncated 0x148;"},
+      {FileOf("", {{2, FileOf("").substr(0x70, 144)}}).replace(24, 8, kB.Words({0x158})), "warning overwritten-feature 0x158;"},
       {kB.File({{{10}}, {{10}}}, ""), "error duplicate-id 0x108;"},
       {kB.File({{{10}}, {{11}, example::kTid | example::kId}}, ""),
        "error ambiguous-events 0x108;"},

@@ -29,6 +29,7 @@ Rule RuleFor(Damage::Kind kind, const Metadata& metadata) {
     case kSection: return kSectionOverlap;
     case kToolRecord: return {"bad-tool-record"};
     case kBuildIds: return kBadBuildIds;
+    case kOverwritten: return {"overwritten-feature", Severity::kWarning};
     case kFeature: break;
   }
   // clang-format on

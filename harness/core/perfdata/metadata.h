@@ -25,7 +25,9 @@ struct Damage {
     kSection,      // A section overlaps another.
     kToolRecord,   // A record that describes the recording cannot be decoded.
     kBuildIds,     // The build-id table cannot be decoded.
+    // The records are whole in spite of these two.
     kFeature,      // Another feature cannot be decoded.
+    kOverwritten,  // `perf inject` from a pipe to a file puts the attrs on top of a feature.
   };
   Kind kind{};
   Error error;

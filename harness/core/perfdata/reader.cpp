@@ -197,7 +197,7 @@ bool Reader::Refill() {
 
 Result<void> Reader::status() const {
   for (const Damage& damage : metadata().damage) {
-    if (damage.kind != Damage::Kind::kFeature) return Failure(Locate(damage.error));
+    if (damage.kind < Damage::Kind::kFeature) return Failure(Locate(damage.error));
   }
   return {};
 }

@@ -174,13 +174,13 @@ TEST_P(ReaderTest, ADeferredCallchainJoinsTheSamplesOfItsThreadAndCookie) {
                       .flags = {example::kSampleIdAll, example::kDeferCallchain}};
   const std::string records = b_.Sample(1, 0, {4, kKernel, 0xa, kDeferred, 77}) +
                               b_.Sample(2, 0, {4, kKernel, 0xb, kDeferred, 77}, 8) +
-                              b_.Sample(3, 0, {4, kKernel, 0xc, kDeferred, 77}) +
+                              b_.Sample(3, 0, {4, kKernel, 0xc, kDeferred, 76}) +
                               b_.Record(22, b_.Words({77, 2, 0x10, 0x20}) + b_.Trailer(4));
   const Seen seen = Read(b_.File({attr}, records));
   EXPECT_THAT(seen.times, ElementsAre(1, 3, 2));
   EXPECT_THAT(seen.callchains,
               ElementsAre(Numbers{kKernel, 0xa, kUser, 0x10, 0x20},
-                          Numbers{kKernel, 0xc, kUser, 0x10, 0x20}, Numbers{kKernel, 0xb}));
+                          Numbers{kKernel, 0xc}, Numbers{kKernel, 0xb}));
 }
 
 TEST_P(ReaderTest, DecodesFeaturesAndKeepsUnknownOnes) {

@@ -26,15 +26,16 @@ struct SampleReader::Backlog {
   struct Held {
     Entry entry;
     std::vector<std::byte> body;
+    uint64_t cookie = 0;
     std::vector<uint64_t> user_callchain;
   };
-  using Waiting = std::multimap<std::pair<Tid, uint64_t>, Held>;
+  using Waiting = std::multimap<Tid, Held>;
 
-  void Wake(Waiting::iterator begin, Waiting::iterator end, const Words& user_callchain) {
+  void Wake(Waiting::iterator begin, Waiting::iterator end, const CallchainDeferredRecord& deferred) {
     const size_t first = woken.size();
     for (auto it = begin; it != end; ++it) {
       waiting_bytes -= it->second.body.size();
-      it->second.user_callchain = user_callchain.ToVector();
+      if (it->second.cookie == deferred.cookie) it->second.user_callchain = deferred.callchain.ToVector();
       woken.push_back(std::move(it->second));
     }
     waiting.erase(begin, end);
@@ -42,7 +43,7 @@ struct SampleReader::Backlog {
                      [](const Held& a, const Held& b) { return a.entry.time < b.entry.time; });
   }
 
-  Waiting waiting;  // By thread and cookie.
+  Waiting waiting;
   size_t waiting_bytes = 0;
   std::deque<Held> woken;
   Held current;
@@ -100,8 +101,8 @@ bool SampleReader::Hold(const Entry& entry) {
   if (entry.event->attr.defer_callchain) [[unlikely]] {
     if (const std::optional<uint64_t> cookie = DeferredCookie(sample_.callchain)) {
       const Bytes body = entry.view.body;
-      backlog.waiting.emplace(std::pair(sample_.tid, *cookie),
-                              Backlog::Held{entry, {body.begin(), body.end()}});
+      backlog.waiting.emplace(sample_.tid,
+                              Backlog::Held{entry, {body.begin(), body.end()}, *cookie});
       backlog.waiting_bytes += body.size();
       if (backlog.waiting_bytes > kMostWaitingBytes) {
         backlog.Wake(backlog.waiting.begin(), backlog.waiting.end(), {});
@@ -126,8 +127,9 @@ void SampleReader::JoinCallchains(const Entry& entry) {
   Result<Record> record = DecodeRecord(entry.event->layout, entry.view);
   if (!record) return LeaveOut(entry, std::move(record.error()));
   const auto& deferred = std::get<CallchainDeferredRecord>(record->body);
-  const auto [begin, end] = backlog_->waiting.equal_range({record->sample_id.tid, deferred.cookie});
-  backlog_->Wake(begin, end, deferred.callchain);
+  // The thread is back in user space, so an earlier cookie of its will never be answered.
+  const auto [begin, end] = backlog_->waiting.equal_range(record->sample_id.tid);
+  backlog_->Wake(begin, end, deferred);
   has_backlog_ = true;
 }
 

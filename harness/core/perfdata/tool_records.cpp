@@ -78,6 +78,7 @@ struct BodyLayouts {
       r.mode = misc.mode();
       if (misc.Has(MiscBit::kBuildIdSize)) r.build_id.resize(std::min(size, kLongestBuildId));
     } else {
+      io.Padding(sizeof(uint32_t));  // To a whole word, which perf 7.2 demands of a record.
       misc = Misc(r.mode, MiscBit::kBuildIdSize);
     }
   }

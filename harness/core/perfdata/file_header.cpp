@@ -121,8 +121,10 @@ void ReadFeatures(Bytes file, const FileHeader& header, Metadata& metadata, Even
       metadata.damage.push_back({Damage::Kind::kSection, {what, row}});
       continue;
     }
-    if (header.attrs.offset >= table_end && Overlap(section, {table_end, header.attrs.offset + header.attrs.size - table_end})) {
-      const std::string what = fmt::format("the attrs were written over feature {}", FeatureName(feature));
+    if (header.attrs.offset >= table_end &&
+        Overlap(section, {table_end, header.attrs.offset + header.attrs.size - table_end})) {
+      const std::string what =
+          fmt::format("the attrs were written over feature {}", FeatureName(feature));
       metadata.damage.push_back({Damage::Kind::kOverwritten, {what, section.offset}});
       continue;
     }

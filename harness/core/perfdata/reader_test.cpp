@@ -178,9 +178,8 @@ TEST_P(ReaderTest, ADeferredCallchainJoinsTheSamplesOfItsThreadAndCookie) {
                               b_.Record(22, b_.Words({77, 2, 0x10, 0x20}) + b_.Trailer(4));
   const Seen seen = Read(b_.File({attr}, records));
   EXPECT_THAT(seen.times, ElementsAre(1, 3, 2));
-  EXPECT_THAT(seen.callchains,
-              ElementsAre(Numbers{kKernel, 0xa, kUser, 0x10, 0x20},
-                          Numbers{kKernel, 0xc}, Numbers{kKernel, 0xb}));
+  EXPECT_THAT(seen.callchains, ElementsAre(Numbers{kKernel, 0xa, kUser, 0x10, 0x20},
+                                           Numbers{kKernel, 0xc}, Numbers{kKernel, 0xb}));
 }
 
 TEST_P(ReaderTest, DecodesFeaturesAndKeepsUnknownOnes) {

@@ -31,11 +31,13 @@ struct SampleReader::Backlog {
   };
   using Waiting = std::multimap<Tid, Held>;
 
-  void Wake(Waiting::iterator begin, Waiting::iterator end, const CallchainDeferredRecord& deferred) {
+  void Wake(Waiting::iterator begin, Waiting::iterator end,
+            const CallchainDeferredRecord& deferred) {
     const size_t first = woken.size();
     for (auto it = begin; it != end; ++it) {
       waiting_bytes -= it->second.body.size();
-      if (it->second.cookie == deferred.cookie) it->second.user_callchain = deferred.callchain.ToVector();
+      if (it->second.cookie == deferred.cookie)
+        it->second.user_callchain = deferred.callchain.ToVector();
       woken.push_back(std::move(it->second));
     }
     waiting.erase(begin, end);

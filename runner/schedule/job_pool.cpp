@@ -7,12 +7,12 @@ namespace perfrig {
 void JobPool::Add(Entry entry) {
   const Resources claims = entry.job.claims;
   auto& queue = claims.Has(Resource::kExclusive) ? waiting_for_machine_ : waiting_[claims.bits()];
-  queue.push_back(std::move(entry));
+  queue.push_back({std::make_unique<Entry>(std::move(entry)), added_++});
 }
 
-std::deque<JobPool::Entry>* JobPool::NextQueue() {
+std::deque<JobPool::Waiting>* JobPool::NextQueue() {
   Resources held;
-  for (const Running& running : running_) held |= running.entry.job.claims;
+  for (const Slot& slot : running_) held |= slot.entry->job.claims;
   if (running_.size() >= width_ || held.Has(Resource::kExclusive)) return nullptr;
   for (auto& [claims, queue] : waiting_) {
     if (!queue.empty() && !held.Has(Resources::FromBits(claims))) return &queue;
@@ -20,32 +20,45 @@ std::deque<JobPool::Entry>* JobPool::NextQueue() {
   return running_.empty() && !waiting_for_machine_.empty() ? &waiting_for_machine_ : nullptr;
 }
 
+Result<JobPool::Slot> JobPool::SlotFor(uint64_t number) {
+  std::erase_if(idle_, [&](const Slot& slot) { return slot.known_jobs <= number; });
+  if (idle_.empty()) return Slot{nullptr, PERFRIG_TRY(JobWorker::Fork()), added_};
+  Slot slot = std::move(idle_.back());
+  idle_.pop_back();
+  return slot;
+}
+
 void JobPool::StartJobs() {
-  while (std::deque<Entry>* queue = Interrupted() ? nullptr : NextQueue()) {
-    Entry entry = std::move(queue->front());
+  while (std::deque<Waiting>* queue = Interrupted() ? nullptr : NextQueue()) {
+    auto [entry, number] = std::move(queue->front());
     queue->pop_front();
-    if (!entry.on_start()) continue;
-    auto process = JobProcess::Start(entry.job);
-    if (process) {
-      running_.push_back({std::move(entry), std::move(*process)});
+    if (!entry->on_start()) continue;
+    Result<Slot> slot = SlotFor(number);
+    if (slot) {
+      slot->worker->Start(entry->job);
+      slot->entry = std::move(entry);
+      running_.push_back(std::move(*slot));
       continue;
     }
-    CaseResult result = {.id = entry.job.id};
-    AddFailure(result, Status::kError, {entry.job.location, process.error().ToString()});
-    entry.on_result(std::move(result), "");
+    CaseResult result = {.id = entry->job.id};
+    AddFailure(result, Status::kError, {entry->job.location, slot.error().ToString()});
+    entry->on_result(std::move(result), "");
   }
 }
 
 void JobPool::CollectResults() {
   std::vector<pollfd> waits;
-  for (const Running& running : running_) {
-    for (const pollfd wait : running.process->Waits()) waits.push_back(wait);
+  for (const Slot& slot : running_) {
+    for (const pollfd wait : slot.worker->Waits()) waits.push_back(wait);
   }
   PollBriefly(waits);
-  for (auto running = running_.begin(); running != running_.end() && !Interrupted();) {
-    std::optional<CaseResult> result = running->process->Read();
-    if (result) running->entry.on_result(std::move(*result), running->process->files());
-    running = result ? running_.erase(running) : std::next(running);
+  for (auto slot = running_.begin(); slot != running_.end() && !Interrupted();) {
+    std::optional<CaseResult> result = slot->worker->Read();
+    if (result) {
+      std::exchange(slot->entry, nullptr)->on_result(std::move(*result), slot->worker->files());
+      if (slot->worker->Reset()) idle_.push_back(std::move(*slot));
+    }
+    slot = result ? running_.erase(slot) : std::next(slot);
   }
 }
 
@@ -55,6 +68,7 @@ Result<void> JobPool::Run(const std::function<void()>& on_idle) {
     on_idle();
   }
   running_.clear();
+  idle_.clear();
   if (Interrupted()) return Fail("interrupted");
   return {};
 }

@@ -5,7 +5,7 @@
 #include <list>
 #include <map>
 
-#include "runner/schedule/job_process.h"
+#include "runner/schedule/job_worker.h"
 
 namespace perfrig {
 
@@ -21,6 +21,7 @@ class JobPool {
 
   explicit JobPool(size_t width) : width_(width) {}
 
+  // The job sees memory as it is now, or as it is at any time until the job starts.
   void Add(Entry entry);
 
   // Until no job is left, calling `on_idle` a few times a second. After an interruption it cancels
@@ -28,21 +29,30 @@ class JobPool {
   Result<void> Run(const std::function<void()>& on_idle);
 
  private:
-  struct Running {
-    Entry entry;
-    std::unique_ptr<JobProcess> process;
+  struct Waiting {
+    std::unique_ptr<Entry> entry;
+    uint64_t number = 0;  // How many jobs were added before it.
+  };
+
+  struct Slot {
+    std::unique_ptr<Entry> entry;  // Null while it is idle.
+    std::unique_ptr<JobWorker> worker;
+    uint64_t known_jobs = 0;  // How many had been added when the worker was forked.
   };
 
   // Null if no waiting job may start now.
-  std::deque<Entry>* NextQueue();
+  std::deque<Waiting>* NextQueue();
+  Result<Slot> SlotFor(uint64_t number);
   void StartJobs();
   void CollectResults();
 
   size_t width_;
+  uint64_t added_ = 0;
   // By claims. Jobs that must take turns come first, since they make the longest chain.
-  std::map<Resources::Bits, std::deque<Entry>, std::greater<>> waiting_;
-  std::deque<Entry> waiting_for_machine_;
-  std::list<Running> running_;
+  std::map<Resources::Bits, std::deque<Waiting>, std::greater<>> waiting_;
+  std::deque<Waiting> waiting_for_machine_;
+  std::list<Slot> running_;
+  std::vector<Slot> idle_;
 };
 
 }  // namespace perfrig

@@ -114,7 +114,7 @@ void ForgetParentsCoverage() {
 
 }  // namespace
 
-Ending Supervise(Pid runner, double timeout_seconds, const std::function<void()>& body) {
+bool BecomeSupervisor(Pid runner) {
   ForgetParentsCoverage();
   const sigset_t signals = WatchedSignals();
   sigprocmask(SIG_BLOCK, &signals, nullptr);
@@ -122,8 +122,10 @@ Ending Supervise(Pid runner, double timeout_seconds, const std::function<void()>
   setpgid(0, 0);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (getppid() != Raw(runner) || Interrupted()) return {Ending::Cause::kCancelled};
+  return getppid() == Raw(runner) && !Interrupted();
+}
 
+Ending Supervise(double timeout_seconds, const std::function<void()>& body) {
   const pid_t child = fork();
   if (child < 0) return {Ending::Cause::kNotStarted, errno};
   if (child == 0) BecomeCase(body);

@@ -21,9 +21,11 @@ struct Ending {
   int strays = 0;  // Processes that outlived a case which ended by itself.
 };
 
-// Call in a new child of `runner`. Runs `body` in a child of its own, and returns when nothing of
-// that is left. SIGTERM cancels it.
-Ending Supervise(Pid runner, double timeout_seconds, const std::function<void()>& body);
+// Call first, in a new child of `runner`. False if the runner is gone already.
+bool BecomeSupervisor(Pid runner);
+
+// Runs `body` in a child, and returns when nothing of that is left. SIGTERM cancels it.
+Ending Supervise(double timeout_seconds, const std::function<void()>& body);
 
 // Leaves a forked process without running the runner's exit handlers.
 [[noreturn]] void ExitForkedProcess();

@@ -41,6 +41,15 @@ bool PrepareChild(const Program& program, StandardStreams streams) {
   return program.folder.empty() || chdir(program.folder.c_str()) == 0;
 }
 
+// Runs `exec` in a child. Unless the parent has to act meanwhile, the child borrows its memory,
+// since copying the page tables of a large process takes longer than most programs run.
+[[gnu::noinline]] pid_t Launch(bool parent_acts_first, const std::function<void()>& exec) {
+  const pid_t pid = parent_acts_first ? fork() : vfork();
+  if (pid != 0) return pid;
+  exec();
+  _exit(127);
+}
+
 // Closes the pipe at its end.
 Result<void> Drain(FileDescriptor& pipe, std::string& into) {
   std::array<std::byte, 1 << 16> buffer;
@@ -111,18 +120,17 @@ Result<Subprocess> Subprocess::Start(const Program& program, StandardStreams str
       program.environment ? NullTerminated(*program.environment) : std::vector<char*>();
   Pipe exec_error = PERFRIG_TRY(Pipe::Create());
   Pipe gate = before_exec ? PERFRIG_TRY(Pipe::Create()) : Pipe();
-  const pid_t pid = fork();
-  if (pid < 0) return FailErrno("fork");
-  if (pid == 0) {
-    gate.write_end.Close();
+  const pid_t pid = Launch(before_exec != nullptr, [&] {
     std::byte go{};
+    if (before_exec) gate.write_end.Close();
     if (PrepareChild(program, streams) &&
         (!before_exec || read(gate.read_end.get(), &go, 1) == 1)) {
       execvpe(argv[0], argv.data(), program.environment ? environment.data() : environ);
     }
     const int error = errno;
-    _exit(write(exec_error.write_end.get(), &error, sizeof error) < 0 ? 126 : 127);
-  }
+    std::ignore = write(exec_error.write_end.get(), &error, sizeof error);
+  });
+  if (pid < 0) return FailErrno("fork");
   Subprocess child{Pid{pid}};
   exec_error.write_end.Close();
   if (before_exec) {

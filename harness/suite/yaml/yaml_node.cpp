@@ -16,18 +16,18 @@ bool YamlNode::IsScalar() const { return data_->kind == Data::Kind::kScalar; }
 bool YamlNode::IsList() const { return data_->kind == Data::Kind::kList; }
 bool YamlNode::IsMap() const { return data_->kind == Data::Kind::kMap; }
 
-SourceLocation YamlNode::location() const { return {*data_->path, data_->line, data_->column}; }
+SourceLocation YamlNode::location() const { return {data_->path, data_->line, data_->column}; }
 
 Failure YamlNode::Fail(std::string_view message) const {
   return perfrig::Fail("{}: {}", location().ToString(), message);
 }
 
 Failure YamlNode::FailUnknown(std::string_view kind, const std::vector<std::string>& known) const {
-  return Fail(UnknownWordMessage(kind, data_->text, known));
+  return Fail(UnknownWordMessage(kind, data_->text(), known));
 }
 
 Failure YamlNode::FailType(std::string_view wanted) const {
-  const std::string found = IsScalar() ? fmt::format("'{:.60}'", data_->text)
+  const std::string found = IsScalar() ? fmt::format("'{:.60}'", data_->text())
                             : IsList() ? "a list"
                             : IsMap()  ? "a map"
                                        : "nothing";
@@ -36,11 +36,11 @@ Failure YamlNode::FailType(std::string_view wanted) const {
 
 Result<std::string> YamlNode::Text() const {
   if (!IsScalar()) return FailType("text");
-  return data_->text;
+  return std::string(data_->text());
 }
 
 Result<bool> YamlNode::Bool() const {
-  const std::string word = absl::AsciiStrToLower(data_->text);
+  const std::string word = absl::AsciiStrToLower(std::string(data_->text()));
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
   return FailType("true or false");
@@ -48,12 +48,13 @@ Result<bool> YamlNode::Bool() const {
 
 Result<double> YamlNode::Real() const {
   double value = 0;
-  if (!absl::SimpleAtod(data_->text, &value) || !std::isfinite(value)) return FailType("a number");
+  if (!absl::SimpleAtod(std::string(data_->text()), &value) || !std::isfinite(value))
+    return FailType("a number");
   return value;
 }
 
 Result<uint64_t> YamlNode::NumberBetween(int64_t least, uint64_t most) const {
-  std::string digits(absl::StripAsciiWhitespace(data_->text));
+  std::string digits(absl::StripAsciiWhitespace(std::string(data_->text())));
   const bool negative = digits.starts_with('-');
   if (negative || digits.starts_with('+')) digits.erase(0, 1);
   if (!digits.starts_with('_')) std::erase(digits, '_');
@@ -78,11 +79,13 @@ Result<size_t> YamlNode::OneOf(std::string_view kind, const std::vector<std::str
 
 Result<std::vector<YamlNode>> YamlNode::List() const {
   if (!IsList()) return FailType("a list");
-  return data_->children;
+  std::vector<YamlNode> items;
+  for (const Data* item : data_->children()) items.push_back(YamlNode({data_, item}));
+  return items;
 }
 
 Result<std::vector<std::string>> YamlNode::Texts() const {
-  if (IsScalar()) return std::vector{data_->text};
+  if (IsScalar()) return std::vector{*Text()};
   std::vector<std::string> texts;
   for (const YamlNode& item : PERFRIG_TRY(List())) texts.push_back(PERFRIG_TRY(item.Text()));
   return texts;
@@ -90,18 +93,19 @@ Result<std::vector<std::string>> YamlNode::Texts() const {
 
 Result<std::vector<YamlEntry>> YamlNode::Entries() const {
   if (!IsMap()) return FailType("a map");
-  const auto& children = data_->children;
+  const auto children = data_->children();
   std::vector<YamlEntry> entries;
   for (size_t i = 0; i < children.size(); i += 2) {
-    entries.push_back({children[i].data_->text, children[i], children[i + 1]});
+    entries.push_back({std::string(children[i]->text()), YamlNode({data_, children[i]}),
+                       YamlNode({data_, children[i + 1]})});
   }
   return entries;
 }
 
 std::optional<YamlNode> YamlNode::Find(std::string_view key) const {
-  const auto& children = data_->children;
+  const auto children = data_->children();
   for (size_t i = 0; IsMap() && i < children.size(); i += 2) {
-    if (children[i].data_->text == key) return children[i + 1];
+    if (children[i]->text() == key) return YamlNode({data_, children[i + 1]});
   }
   return std::nullopt;
 }

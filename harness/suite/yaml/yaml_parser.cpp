@@ -7,6 +7,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <memory_resource>
 #include <sstream>
 
 #include "harness/suite/yaml/yaml_data.h"
@@ -33,7 +34,8 @@ std::optional<int> LineIndentedByTab(std::string_view text, int near_line) {
 // Reports a mistake by throwing, which is the only way to stop yaml-cpp.
 class YamlNode::Builder : public YAML::EventHandler {
  public:
-  explicit Builder(const std::string& path) : path_(std::make_shared<std::string>(path)) {}
+  explicit Builder(const std::string& path)
+      : path_(Keep(std::span(path.c_str(), path.size() + 1))) {}
 
   std::vector<YamlNode> TakeDocuments() { return std::move(documents_); }
 
@@ -43,24 +45,23 @@ class YamlNode::Builder : public YAML::EventHandler {
     Data data = NewData(Data::Kind::kNull, mark);
     // yaml-cpp places an empty value at the next token, which may be lines further on.
     if (!open_.empty() && open_.back().data.kind == Data::Kind::kMap &&
-        open_.back().data.children.size() % 2 == 1) {
-      const Data& key = *open_.back().data.children.back().data_;
-      data.line = key.line;
-      data.column = key.column;
+        open_.back().children.size() % 2 == 1) {
+      data.line = open_.back().children.back()->line;
+      data.column = open_.back().children.back()->column;
     }
-    Finish(std::move(data), anchor);
+    Finish(data, {}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw YAML::ParserException(mark, "an alias contains itself");
-    Attach(found->second);
+    Attach(found->second.first, found->second.second);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     Data data = NewData(Data::Kind::kScalar, mark);
-    data.text = value;
-    data.expanded_nodes += value.size() / kTextPerNode;
-    Finish(std::move(data), anchor);
+    data.size = value.size();
+    data.content = Keep(std::span(value));
+    Finish(data, {.nodes = 1 + value.size() / kTextPerNode}, anchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
@@ -72,17 +73,27 @@ class YamlNode::Builder : public YAML::EventHandler {
     Open(Data::Kind::kMap, mark, anchor);
   }
   void OnMapEnd() override {
-    ResolveKeys(open_.back().data);
+    open_.back().children = ResolveKeys(open_.back().children);
     Close();
   }
 
  private:
+  using Children = std::vector<const Data*>;
+
   // A long text counts as many nodes, so that aliases cannot multiply it without bound.
   static constexpr size_t kTextPerNode = 64;
+
+  // Of the tree under a node, with aliases written out.
+  struct Extent {
+    size_t nodes = 1;
+    size_t depth = 0;
+  };
 
   struct OpenNode {
     Data data;
     YAML::anchor_t anchor;
+    Children children;
+    Extent extent;
   };
 
   [[noreturn]] static void Refuse(const Data& at, const std::string& message) {
@@ -92,8 +103,16 @@ class YamlNode::Builder : public YAML::EventHandler {
     throw YAML::ParserException(mark, message);
   }
 
+  template <typename T>
+  const T* Keep(std::span<const T> values) {
+    T* kept = std::pmr::polymorphic_allocator<T>(arena_.get())
+                  .allocate(std::max<size_t>(values.size(), 1));
+    std::uninitialized_copy(values.begin(), values.end(), kept);
+    return kept;
+  }
+
   Data NewData(Data::Kind kind, const YAML::Mark& mark) const {
-    return {kind, path_, mark.line + 1, mark.column + 1};
+    return {path_, mark.line + 1, mark.column + 1, kind};
   }
 
   void Open(Data::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -110,63 +129,69 @@ class YamlNode::Builder : public YAML::EventHandler {
   void Close() {
     OpenNode closed = std::move(open_.back());
     open_.pop_back();
-    Finish(std::move(closed.data), closed.anchor);
+    closed.data.size = closed.children.size();
+    closed.data.content = Keep<const Data*>(closed.children);
+    Finish(closed.data, closed.extent, closed.anchor);
   }
 
-  void Finish(Data data, YAML::anchor_t anchor) {
-    const YamlNode node(std::make_shared<Data>(std::move(data)));
-    if (anchor != YAML::NullAnchor) anchors_.insert_or_assign(anchor, node);
-    Attach(node);
+  void Finish(const Data& data, Extent extent, YAML::anchor_t anchor) {
+    const Data* node = Keep<Data>({&data, 1});
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = {node, extent};
+    Attach(node, extent);
   }
 
-  void Attach(const YamlNode& node) {
+  void Attach(const Data* node, Extent extent) {
     if (open_.empty()) {
-      if (!node.IsNull()) documents_.push_back(node);
+      if (node->kind != Data::Kind::kNull) documents_.push_back(YamlNode({arena_, node}));
       return;
     }
-    Data& parent = open_.back().data;
+    OpenNode& parent = open_.back();
     parent.children.push_back(node);
-    parent.expanded_nodes += node.data_->expanded_nodes;
-    parent.depth = std::max(parent.depth, node.data_->depth + 1);
-    CheckDepth(parent, parent.depth - 1);
-    if (parent.expanded_nodes > kMostYamlNodes) {
-      Refuse(parent, fmt::format("expands to more than the limit of {} values", kMostYamlNodes));
+    parent.extent = {parent.extent.nodes + extent.nodes,
+                     std::max(parent.extent.depth, extent.depth + 1)};
+    CheckDepth(parent.data, parent.extent.depth);
+    if (parent.extent.nodes > kMostYamlNodes) {
+      Refuse(parent.data,
+             fmt::format("expands to more than the limit of {} values", kMostYamlNodes));
     }
   }
 
   // Refuses duplicate keys, and replaces "<<" with the entries that the map lacks.
-  static void ResolveKeys(Data& map) {
-    absl::flat_hash_set<std::string> seen;
-    std::vector<YamlNode> resolved;
-    std::vector<YamlNode> merged;
-    for (size_t i = 0; i < map.children.size(); i += 2) {
-      const YamlNode& key = map.children[i];
-      const YamlNode& value = map.children[i + 1];
-      if (!key.IsScalar()) Refuse(*key.data_, "a key must be a word");
-      if (key.data_->text == "<<") {
-        const auto sources = value.IsList() ? value.data_->children : std::vector{value};
+  static Children ResolveKeys(const Children& written) {
+    absl::flat_hash_set<std::string_view> seen;
+    Children resolved;
+    Children merged;
+    for (size_t i = 0; i < written.size(); i += 2) {
+      const Data* key = written[i];
+      const Data* value = written[i + 1];
+      if (key->kind != Data::Kind::kScalar) Refuse(*key, "a key must be a word");
+      if (key->text() == "<<") {
+        const auto sources = value->kind == Data::Kind::kList
+                                 ? value->children()
+                                 : std::span<const Data* const>(&value, 1);
         merged.insert(merged.end(), sources.begin(), sources.end());
-      } else if (seen.insert(key.data_->text).second) {
+      } else if (seen.insert(key->text()).second) {
         resolved.insert(resolved.end(), {key, value});
       } else {
-        Refuse(*key.data_, fmt::format("duplicate key '{}'", key.data_->text));
+        Refuse(*key, fmt::format("duplicate key '{}'", key->text()));
       }
     }
-    for (const YamlNode& source : merged) {
-      if (!source.IsMap()) Refuse(*source.data_, "'<<' takes a map or a list of maps");
-      const auto& entries = source.data_->children;
+    for (const Data* source : merged) {
+      if (source->kind != Data::Kind::kMap) Refuse(*source, "'<<' takes a map or a list of maps");
+      const auto entries = source->children();
       for (size_t i = 0; i < entries.size(); i += 2) {
-        if (seen.insert(entries[i].data_->text).second) {
+        if (seen.insert(entries[i]->text()).second)
           resolved.insert(resolved.end(), {entries[i], entries[i + 1]});
-        }
       }
     }
-    map.children = std::move(resolved);
+    return resolved;
   }
 
-  std::shared_ptr<const std::string> path_;
+  std::shared_ptr<std::pmr::memory_resource> arena_ =
+      std::make_shared<std::pmr::monotonic_buffer_resource>();
+  const char* path_;
   std::vector<OpenNode> open_;
-  absl::flat_hash_map<YAML::anchor_t, YamlNode> anchors_;
+  absl::flat_hash_map<YAML::anchor_t, std::pair<const Data*, Extent>> anchors_;
   std::vector<YamlNode> documents_;
 };
 

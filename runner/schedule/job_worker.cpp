@@ -1,4 +1,4 @@
-#include "runner/schedule/job_process.h"
+#include "runner/schedule/job_worker.h"
 
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
@@ -35,15 +35,22 @@ Result<Pipe> NonBlockingPipe() {
   return pipe;
 }
 
-// Leaves the standard streams and `kept`, so that a case sees none of the other jobs' pipes.
-void CloseAllBut(int kept) {
-  for (int fd = STDERR_FILENO + 1; fd < kept; ++fd) close(fd);
-  closefrom(kept + 1);
+// A worker's descriptors after the standard streams. A job keeps only the first.
+constexpr int kEventFd = 3;
+constexpr int kJobFd = 4;
+constexpr int kEndingFd = 5;
+
+// Makes `fds` the process's descriptors 0, 1, 2..., and closes all others.
+void KeepOnly(std::vector<int> fds) {
+  const int count = static_cast<int>(fds.size());
+  for (int& fd : fds) fd = fcntl(fd, F_DUPFD, count);
+  for (int fd = 0; fd < count; ++fd) dup3(fds[fd], fd, fd > STDERR_FILENO ? O_CLOEXEC : 0);
+  closefrom(count);
 }
 
-void RunAndReport(const Job& job, const std::string& folder, int events) {
+void RunAndReport(const Job& job, const std::string& folder) {
   const auto send = [&](const RunEvent& event) {
-    std::ignore = WriteAll(events, ToJsonLine(event));
+    std::ignore = WriteAll(kEventFd, ToJsonLine(event));
   };
   const pid_t self = getpid();
   CaseResult result = RunJob(job, folder, [&](CaseFailure failure) { send({.failure = failure}); });
@@ -75,8 +82,9 @@ std::optional<std::pair<Status, std::string>> Trouble(const Job& job,
 
 }  // namespace
 
-Result<std::unique_ptr<JobProcess>> JobProcess::Start(const Job& job) {
-  std::unique_ptr<JobProcess> process(new JobProcess(job, PERFRIG_TRY(TempFolder::Create())));
+Result<std::unique_ptr<JobWorker>> JobWorker::Fork() {
+  std::unique_ptr<JobWorker> worker(new JobWorker(PERFRIG_TRY(TempFolder::Create())));
+  Pipe jobs = PERFRIG_TRY(Pipe::Create());
   Pipe events = PERFRIG_TRY(NonBlockingPipe());
   Pipe output = PERFRIG_TRY(NonBlockingPipe());
   Pipe ending = PERFRIG_TRY(NonBlockingPipe());
@@ -85,44 +93,70 @@ Result<std::unique_ptr<JobProcess>> JobProcess::Start(const Job& job) {
   const pid_t pid = fork();
   if (pid < 0) return FailErrno("cannot fork");
   if (pid == 0) {
-    process->BecomeSupervisor(runner, events.write_end.get(), output.write_end.get(),
-                              ending.write_end.get());
+    KeepOnly({open("/dev/null", O_RDONLY), output.write_end.get(), output.write_end.get(),
+              events.write_end.get(), jobs.read_end.get(), ending.write_end.get()});
+    worker->Serve(runner);
   }
-  process->supervisor_ = Pid{pid};
-  process->event_pipe_ = std::move(events.read_end);
-  process->output_pipe_ = std::move(output.read_end);
-  process->ending_pipe_ = std::move(ending.read_end);
-  return process;
+  worker->pid_ = Pid{pid};
+  worker->job_pipe_ = std::move(jobs.write_end);
+  worker->event_pipe_ = std::move(events.read_end);
+  worker->output_pipe_ = std::move(output.read_end);
+  worker->ending_pipe_ = std::move(ending.read_end);
+  return worker;
 }
 
-void JobProcess::BecomeSupervisor(Pid runner, int events, int output, int ending) const {
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
-  const Ending outcome = Supervise(runner, job_.timeout, [&] {
-    CloseAllBut(events);
-    setenv("TMPDIR", folder_.path().c_str(), 1);
-    RunAndReport(job_, files(), events);
-  });
+void JobWorker::Serve(Pid runner) const {
+  setenv("TMPDIR", folder_.path().c_str(), 1);
+  const Job* job = nullptr;
+  for (bool serving = BecomeSupervisor(runner);
+       serving && ReadSome(kJobFd, std::as_writable_bytes(std::span(&job, 1))).value_or(0) != 0;) {
+    const Ending ending = Supervise(job->timeout, [&] {
+      close(kJobFd);
+      close(kEndingFd);
+      RunAndReport(*job, files());
+    });
+    serving = WriteAll(kEndingFd, std::as_bytes(std::span(&ending, 1))).has_value();
+  }
+  // The runner may have been killed.
   std::error_code ignored;
-  if (outcome.cause == Ending::Cause::kCancelled)
-    std::filesystem::remove_all(folder_.path(), ignored);
-  std::ignore = WriteAll(ending, std::as_bytes(std::span(&outcome, 1)));
+  std::filesystem::remove_all(folder_.path(), ignored);
   ExitForkedProcess();
 }
 
-JobProcess::~JobProcess() {
-  if (supervisor_ == Pid::kNone) return;
-  kill(Raw(supervisor_), SIGTERM);
-  TEMP_FAILURE_RETRY(waitpid(Raw(supervisor_), nullptr, 0));
+JobWorker::~JobWorker() {
+  if (pid_ == Pid::kNone) return;
+  job_pipe_.Close();
+  kill(Raw(pid_), SIGTERM);
+  kill(Raw(pid_), SIGCONT);
+  TEMP_FAILURE_RETRY(waitpid(Raw(pid_), nullptr, 0));
 }
 
-std::array<pollfd, 3> JobProcess::Waits() const {
+void JobWorker::Start(const Job& job) {
+  job_ = &job;
+  watch_ = {};
+  // A worker that is gone shows in Read().
+  std::ignore = WriteAll(job_pipe_.get(), std::as_bytes(std::span(&job_, 1)));
+}
+
+bool JobWorker::Reset() {
+  events_.clear();
+  output_.clear();
+  ending_.clear();
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder_.path(), error), end;
+       entry != end && !error;) {
+    std::filesystem::remove_all(entry->path(), error);
+    if (!error) entry.increment(error);
+  }
+  return ended_cleanly_ && !error;
+}
+
+std::array<pollfd, 3> JobWorker::Waits() const {
   return {
       {{event_pipe_.get(), POLLIN}, {output_pipe_.get(), POLLIN}, {ending_pipe_.get(), POLLIN}}};
 }
 
-std::optional<CaseResult> JobProcess::Read() {
+std::optional<CaseResult> JobWorker::Read() {
   // The ending first: once it is here, the other two pipes hold all that they ever will.
   Take(ending_pipe_, ending_, sizeof(Ending));
   Take(event_pipe_, events_, kKeptEvents);
@@ -135,19 +169,20 @@ std::optional<CaseResult> JobProcess::Read() {
   return Conclude(ending);
 }
 
-CaseResult JobProcess::Conclude(const std::optional<Ending>& ending) const {
+CaseResult JobWorker::Conclude(const std::optional<Ending>& ending) {
   std::optional<CaseResult> reported;
   std::vector<CaseFailure> failures;
   for (const auto line : absl::StrSplit(events_, '\n', absl::SkipEmpty())) {
     Result<RunEvent> event = ParseEvent({line.data(), line.size()});
-    if (!event) failures.push_back({job_.location, "the case wrote over its own report"});
+    if (!event) failures.push_back({job_->location, "the case wrote over its own report"});
     if (event && event->failure) failures.push_back(std::move(*event->failure));
     if (event && event->result) reported = std::move(event->result);
   }
-  const auto trouble = Trouble(job_, ending, reported.has_value());
-  CaseResult result = std::move(reported).value_or(CaseResult{.id = job_.id});
+  const auto trouble = Trouble(*job_, ending, reported.has_value());
+  ended_cleanly_ = !trouble;
+  CaseResult result = std::move(reported).value_or(CaseResult{.id = job_->id});
   for (CaseFailure& failure : failures) AddFailure(result, Status::kFail, std::move(failure));
-  if (trouble) AddFailure(result, trouble->first, {job_.location, trouble->second});
+  if (trouble) AddFailure(result, trouble->first, {job_->location, trouble->second});
   if (IsFailure(result.status)) {
     result.output =
         Printable(output_.substr(output_.size() - std::min(output_.size(), kKeptOutput)));

@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
 
+#include "runner/targets/guest_clock.h"
 #include "runner/targets/guest_init.h"
 #include "runner/targets/initramfs.h"
 
@@ -41,11 +42,12 @@ std::vector<std::string> QemuArguments(const VmSpec& spec, const TempFolder& fol
                   spec.architecture, kvm ? "kvm" : "tcg", kvm ? board.kvm : board.tcg,
                   board.results_device),
       ' ');
+  const std::string clock = &board == &kX86 && !kvm ? EmulatedTscArguments() : "";
   const std::string console = absl::StrReplaceAll(folder / "console", {{",", ",,"}});
   argv.insert(argv.end(), {"-chardev", "file,id=console,path=" + console, "-kernel", spec.image,
                            "-initrd", folder / "initramfs", "-append",
-                           fmt::format("console={} {} {}={} {}", board.console, kKernelArguments,
-                                       kGuestPortVariable, board.results_port,
+                           fmt::format("console={} {} {} {}={} {}", board.console, kKernelArguments,
+                                       clock, kGuestPortVariable, board.results_port,
                                        absl::StrJoin(spec.kernel_arguments, " "))});
   return argv;
 }

@@ -57,7 +57,7 @@ DEFINE_CASE(open, impossible_cpu_is_refused) {
 }
 
 DEFINE_CASE(open, first_cpu_past_the_last_is_refused) {
-  const std::string possible = ASSERT_OK(rig.kernel().ReadFile("/sys/devices/system/cpu/possible"));
+  const std::string possible = rig.ReadSystemFile("/sys/devices/system/cpu/possible");
   const int last = std::stoi(possible.substr(possible.find_last_of("-,") + 1));
   EXPECT_EQ(rig.TryOpen(Dummy(), {rig.self(), Cpu{last + 1}}), EINVAL);
 }
@@ -162,8 +162,8 @@ DEFINE_CASE(open, descriptor_limit_is_reported, .on = kKernel) {
 
 DEFINE_CASE(open, sysfs_gives_the_fixed_types, .needs = {"breakpoints"}) {
   const std::string devices = "/sys/bus/event_source/devices/";
-  EXPECT_EQ(ASSERT_OK(rig.kernel().ReadFile(devices + "software/type")), "1\n");
-  EXPECT_EQ(ASSERT_OK(rig.kernel().ReadFile(devices + "breakpoint/type")), "5\n");
+  EXPECT_EQ(rig.ReadSystemFile(devices + "software/type"), "1\n");
+  EXPECT_EQ(rig.ReadSystemFile(devices + "breakpoint/type"), "5\n");
 }
 
 }  // namespace

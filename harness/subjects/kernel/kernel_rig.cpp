@@ -1,6 +1,8 @@
 #include "harness/subjects/kernel/kernel_rig.h"
 
-#include "fakes/kernel/faults.h"
+#include <sys/utsname.h>
+
+#include "fakes/kernel/fake_sysfs.h"
 #include "harness/core/events/event_names.h"
 #include "harness/core/events/event_parser.h"
 #include "harness/subjects/kernel/host.h"
@@ -62,9 +64,22 @@ Kernel& KernelRig::kernel() {
 }
 
 Version KernelRig::version() {
-  const std::string release =
-      Require("read the kernel's version", kernel().ReadFile("/proc/sys/kernel/osrelease"));
+  utsname system{};
+  uname(&system);
+  const std::string_view release =
+      context_.subject() == kMock ? kMockKernelRelease : system.release;
   return Version::Parse(release).value_or(Version());
+}
+
+std::string KernelRig::ReadSystemFile(const std::string& path) {
+  Result<std::string> content = kernel().ReadFile(path);
+  const std::string top = path.starts_with("/sys/") ? "/sys/bus" : "/proc/sys";
+  if (!content && !kernel().ListFolder(top)) {
+    context_.Skip(
+        {"there is no " + top, "mount it, on a kernel with CONFIG_SYSFS and CONFIG_PROC_SYSCTL"});
+    LeaveCase();
+  }
+  return Require("read a system file", std::move(content));
 }
 
 std::vector<Cpu> KernelRig::cpus() { return host().Cpus(); }
@@ -113,7 +128,7 @@ Errno KernelRig::TryOpen(const Attr& attr, const Target& target) {
 }
 
 int KernelRig::Sysctl(const std::string& name) {
-  return std::stoi(Require("read a sysctl", kernel().ReadFile("/proc/sys/kernel/" + name)));
+  return std::stoi(ReadSystemFile("/proc/sys/kernel/" + name));
 }
 
 void KernelRig::SetSysctl(const std::string& name, int value) {

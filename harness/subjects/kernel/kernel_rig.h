@@ -67,6 +67,8 @@ class KernelRig {
   // Closes the event again if it opens. The default target is the calling thread.
   Errno TryOpen(const Attr& attr, const Target& target = Target(OpenArguments()));
 
+  // From sysfs or /proc/sys. Skips the case on a kernel that has no such file system.
+  std::string ReadSystemFile(const std::string& path);
   // `name` is a file in /proc/sys/kernel. Setting one needs "kernel.disposable".
   int Sysctl(const std::string& name);
   void SetSysctl(const std::string& name, int value);

@@ -6,11 +6,15 @@
 
 namespace perfrig {
 
+void LeaveCase() {
+  // GoogleTest catches this, and takes it that any failure has been reported.
+  throw testing::AssertionException(
+      testing::TestPartResult(testing::TestPartResult::kSuccess, nullptr, -1, ""));
+}
+
 void AbandonCase(const std::string& message) {
   GTEST_MESSAGE_AT_(nullptr, -1, message.c_str(), testing::TestPartResult::kFatalFailure);
-  // GoogleTest catches this as a failure that it has already seen.
-  throw testing::AssertionException(testing::TestPartResult(testing::TestPartResult::kFatalFailure,
-                                                            nullptr, -1, message.c_str()));
+  LeaveCase();
 }
 
 std::string Errno::ToString() const {

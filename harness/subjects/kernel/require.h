@@ -7,7 +7,9 @@
 
 namespace perfrig {
 
-// Fails the running case and leaves its body, from any depth.
+// Leaves the running case's body, from any depth.
+[[noreturn]] void LeaveCase();
+// The same, as a failure.
 [[noreturn]] void AbandonCase(const std::string& message);
 
 template <typename T>

@@ -87,7 +87,8 @@ DEFINE_CASE(breakpoint, kernel_address_needs_kernel_mode) {
 #if defined(__x86_64__)
 // arm64 takes no kernel address for a task at all.
 DEFINE_CASE(breakpoint, kernel_address_needs_cap_sys_admin, .on = kKernel,
-            .needs = {"credentials"}) {
+            .needs = {"credentials", "kernel.disposable"}, .claims = Resource::kExclusive) {
+  rig.SetSysctl("perf_event_paranoid", 2);
   const Attr attr = With(InKernelToo(Breakpoint(kBreakOnWrite, kKernelAddress, 8)), {"disabled"});
   rig.LimitCapabilities({CAP_PERFMON});
   EXPECT_EQ(rig.TryOpen(attr), EPERM);

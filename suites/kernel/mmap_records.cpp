@@ -219,12 +219,14 @@ DEFINE_CASE(mmap, file_that_cannot_be_written_is_shared_all_the_same, .on = kKer
 DEFINE_CASE(mmap, heap_has_its_name, .on = kKernel) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(Dummy({"mmap_data"}), task);
-  // Twice, since the heap's first mapping may be reported before the kernel knows it as the heap.
-  for (int i = 0; i < 2; ++i) {
-    task.Execute(
-        [](uint64_t size) { return reinterpret_cast<uint64_t>(sbrk(static_cast<int>(size))); },
-        PageSize());
-  }
+  // The growth itself is reported before the kernel knows the new pages as the heap's.
+  task.Execute(
+      [](uint64_t page) -> uint64_t {
+        const uint64_t inside =
+            AlignUp(reinterpret_cast<uint64_t>(sbrk(static_cast<int>(3 * page))), page);
+        return mprotect(reinterpret_cast<void*>(inside), page, PROT_READ);
+      },
+      PageSize());
   EXPECT_EQ(event.Take<MmapRecord>(2).back().path, "[heap]");
 }
 

@@ -150,10 +150,9 @@ DEFINE_CASE(tracepoint, wakeup_is_charged_to_the_woken_task) {
   EXPECT_EQ(unrelated.Count(), 1);
 }
 
-DEFINE_CASE(tracepoint, raw_data_needs_privilege, .needs = {"credentials"}) {
-  if (rig.Sysctl("perf_event_paranoid") < 0 || rig.Sysctl("perf_event_paranoid") > 2) {
-    return rig.context().Skip({"perf_event_paranoid allows all or nothing", "set it to 2"});
-  }
+DEFINE_CASE(tracepoint, raw_data_needs_privilege, .needs = {"credentials", "kernel.disposable"},
+            .claims = Resource::kExclusive) {
+  rig.SetSysctl("perf_event_paranoid", 2);
   const Attr attr = With(Renames(rig), {"exclude_kernel"});
   rig.LimitCapabilities();
   EXPECT_EQ(rig.TryOpen(Sampling(attr, 1, kIp)), kAccepted);

@@ -17,6 +17,10 @@ namespace {
 constexpr const char* kKernelArguments =
     "panic=-1 oops=panic loglevel=5 nokaslr mitigations=off cryptomgr.notests no_timer_check";
 
+// With a thread for each CPU, QEMU 7 can run a stale translation of code that another CPU has just
+// patched, and the guest dies on an int3 when perf_event flips a static key.
+constexpr const char* kEmulator = "tcg,thread=single";
+
 struct Board {
   const char* kvm;
   const char* tcg;
@@ -39,7 +43,7 @@ std::vector<std::string> QemuArguments(const VmSpec& spec, const TempFolder& fol
       fmt::format("qemu-system-{} -accel {} {} -m 768 -nodefaults -no-user-config -display none "
                   "-nic none -no-reboot -serial chardev:console "
                   "-chardev file,id=results,path=/dev/stdout -device {},chardev=results",
-                  spec.architecture, kvm ? "kvm" : "tcg", kvm ? board.kvm : board.tcg,
+                  spec.architecture, kvm ? "kvm" : kEmulator, kvm ? board.kvm : board.tcg,
                   board.results_device),
       ' ');
   const std::string clock = &board == &kX86 && !kvm ? EmulatedTscArguments() : "";

@@ -17,8 +17,10 @@ std::string FolderOf(const std::string& path) { return "/sys/fs/cgroup" + path; 
 // A kernel that has no other needs a v1 hierarchy.
 Result<void> ActivateController() {
   const std::string others = ReadFile(FolderOf("/cgroup.controllers")).value_or("");
-  if (const size_t end = others.find_first_of(" \n"); end != 0 && !others.empty()) {
-    return WriteFile(FolderOf("/cgroup.subtree_control"), '+' + others.substr(0, end));
+  // The last one, which is not cpuset: that would undo a task's affinity when it moves.
+  const std::string last = others.substr(others.rfind(' ') + 1);
+  if (last.size() > 1 && last != "cpuset\n") {
+    return WriteFile(FolderOf("/cgroup.subtree_control"), '+' + last);
   }
   if (mount("cgroup", FolderOf("").c_str(), "cgroup", 0, "perf_event") == 0 || errno == EBUSY)
     return {};

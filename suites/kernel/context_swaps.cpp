@@ -95,9 +95,13 @@ DEFINE_CASE(swap, parent_keeps_what_it_was_given_after_the_fork, .needs = {"cpus
 DEFINE_CASE(swap, siblings_with_different_events_keep_them, .needs = {"cpus.two"}) {
   Task& parent = rig.SpawnOn(SomeCpu(rig));
   const TestEvent shared = rig.Open(Dummy({"inherit"}), parent);
+  // A parent that keeps running swaps with a new child and back again, and so keeps the originals.
+  rig.self().MoveTo(OtherCpu(rig));
+  parent.KeepRunning();
   Task& elder = parent.Fork();
   const TestEvent later = rig.Open(Inherited(), parent);
   Task& younger = parent.Fork();
+  parent.Exit();
   Compete(rig, elder, younger);
   for (int turn = 0; turn < 3; ++turn) {
     elder.Store(10);

@@ -91,6 +91,8 @@ void IsControlledFromAnotherCpu(const Trial& t) {
 }
 
 void CountsInAChild(const Trial& t) {
+  // This keeps Linux from swapping the two tasks' events, which has cases of its own.
+  const TestEvent uninherited = t.rig.Open(Dummy(), t.task);
   const TestEvent event = t.rig.Open(With(t.attr, {"inherit"}), t.task);
   Task& child = t.task.Fork();
   // A fork costs page faults of its own.

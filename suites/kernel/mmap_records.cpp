@@ -217,6 +217,9 @@ DEFINE_CASE(mmap, file_that_cannot_be_written_is_shared_all_the_same, .on = kKer
 }
 
 DEFINE_CASE(mmap, heap_has_its_name, .on = kKernel) {
+  if (rig.version() < Version{6, 6}) {
+    return rig.context().Skip({"this kernel names only the whole heap", "use Linux 6.6 or later"});
+  }
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(Dummy({"mmap_data"}), task);
   // The growth itself is reported before the kernel knows the new pages as the heap's.

@@ -107,6 +107,14 @@ DEFINE_CASE(uprobe, return_probe_sees_each_result) {
   EXPECT_EQ(Each(event.Samples(), RegisterOf), Sequence(1, 4));
 }
 
+DEFINE_CASE(uprobe, counts_in_a_child_that_follows_its_parent_on_a_cpu) {
+  rig.self().MoveTo(OtherCpu(rig));
+  Task& task = rig.SpawnOn(SomeCpu(rig));
+  const TestEvent event = rig.Open(With(Uprobe(rig), {"inherit"}), task);
+  task.Fork().Call(9);
+  EXPECT_EQ(event.Count(), 9);
+}
+
 // Initialized, so that it is in the program's file.
 volatile uint16_t semaphore = 100;
 

@@ -46,8 +46,8 @@ class AddressIndex {
   }
 
   void Grow() {
-    --shift_;
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+    shift_ -= 2;
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
       if (slot.label != kEmpty) Probe(slot.label, slot.address) = slot;
     }
   }

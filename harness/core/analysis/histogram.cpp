@@ -6,6 +6,8 @@
 namespace perfrig {
 namespace {
 
+using Role = SampleBatch::Role;
+
 constexpr size_t kFramesPerBatch = 8192;
 constexpr size_t kMostFramesAside = size_t{1} << 18;
 
@@ -19,7 +21,6 @@ class Histogram::Impl {
   ~Impl() { WaitForWorker(); }
 
   [[gnu::flatten]] void Add(const ThreadSample& sampled, std::string_view trace) {
-    using Role = SampleBatch::Role;
     const Sample& sample = sampled.sample;
     // Unwinding reads the objects too.
     if (reads_symbols_ || !sample.user_registers.values.empty()) WaitForWorker();
@@ -31,13 +32,7 @@ class Histogram::Impl {
 
     const size_t first_frame = batch_.frames.size();
     AddFrame(sampled.thread, sampled.mode, sample.ip, Role::kSampled);
-    if (needs_stacks_ && sampled.attr.sample_type.Has(SampleField::kCallchain)) {
-      for (const StackFrame& frame : walker_.Walk(sampled)) {
-        AddFrame(
-            sampled.thread, frame.mode, frame.address,
-            frame.is_unwound && options_.stacks.inlines ? Role::kCallerWithInlines : Role::kCaller);
-      }
-    }
+    if (needs_stacks_ && sampled.attr.sample_type.Has(SampleField::kCallchain)) AddStack(sampled);
     batch_.samples.push_back({&sample_keys_.Find(sampled, trace), weight.period,
                               static_cast<uint32_t>(batch_.frames.size() - first_frame)});
     if (awaits_kernel_) [[unlikely]]
@@ -57,7 +52,19 @@ class Histogram::Impl {
  private:
   friend class Histogram;
 
-  void AddFrame(const Thread& thread, CpuMode mode, Address address, SampleBatch::Role role) {
+  void AddStack(const ThreadSample& sampled) {
+    std::span<const StackFrame> stack = walker_.Walk(sampled);
+    if (!stack.empty() && stack.front() == StackFrame{sampled.sample.ip, sampled.mode}) {
+      batch_.frames.back().role = Role::kSampledAndCaller;
+      stack = stack.subspan(1);
+    }
+    for (const StackFrame& frame : stack) {
+      const bool has_inlines = frame.is_unwound && options_.stacks.inlines;
+      AddFrame(sampled.thread, frame.mode, frame.address, has_inlines ? Role::kCallerWithInlines : Role::kCaller);
+    }
+  }
+
+  void AddFrame(const Thread& thread, CpuMode mode, Address address, Role role) {
     const Location at = machine_.FindObject(thread, mode, address);
     const uint32_t object = at.dso ? at.dso->identity().number : UINT32_MAX - Raw(mode);
     batch_.frames.emplace_back() = {address, at.offset, at.dso, object, mode, role};

@@ -40,27 +40,28 @@ CodeFrame SampleCounter::Resolve(const Frame& frame) const {
 
 // All addresses outside any map are alike. Without children, a caller has no label.
 AddressKey SampleCounter::KeyOf(const SampleKey& key, const Frame& frame) const {
-  const bool is_counted = options_.children || frame.role == Role::kSampled;
+  const bool is_counted = options_.children || frame.role < Role::kCaller;
   return AddressKey::Of(frame.dso ? frame.offset : FileOffset{}, frame.object,
                         is_counted ? key.number + 1 : 0);
 }
 
 SampleCounter::Known SampleCounter::Learn(const SampleKey& key, const Frame& frame,
                                           const CodeFrame& code) {
-  Known known = {.slot = {.only_entry = 0}, .has_symbol = code.location.symbol != nullptr};
-  if (options_.children || frame.role == Role::kSampled) known.slot = entries_.FindLabel(key, code);
+  Known known = {.has_symbol = code.location.symbol != nullptr};
+  if (options_.children || frame.role < Role::kCaller) known.slot = entries_.FindLabel(key, code);
   if (options_.call_graphs && known.has_symbol) known.call_frame = stacks_.FindFrame(code);
   return known;
 }
 
-[[gnu::always_inline]] inline void SampleCounter::AddStep(const Frame& frame, const Known& known) {
-  const bool is_sampled = frame.role == Role::kSampled;
+[[gnu::always_inline]] inline void SampleCounter::AddStep(const Frame& frame, const Known& known, bool is_sampled) {
   StackStep step = {known.slot.only_entry, known.call_frame};
   if (options_.call_graphs && !known.has_symbol && !is_sampled) {
     step.call_frame =
         stacks_.FindFrame({{frame.address, frame.offset, frame.dso, nullptr, frame.mode}});
   }
-  if (step.entry == EntryTable::kNoEntry) {
+  if (!is_sampled && !options_.children) {
+ step.entry = 0;
+ } else if (step.entry == EntryTable::kNoEntry) {
     // Without a symbol, perf shows a sample by its offset but a caller by its address.
     const FileOffset address = is_sampled ? frame.offset : FileOffset{Raw(frame.address)};
     entries_.Prefetch(known.slot.label, address);
@@ -85,12 +86,16 @@ void SampleCounter::FindSteps(std::span<SampleBatch::Item> samples, const Frame*
     for (const Frame& frame : std::span(frames, sample.frame_count)) {
       if (frame.role == Role::kCallerWithInlines) [[unlikely]] {
         ForEachInlined(Resolve(frame).location,
-                       [&](const CodeFrame& code) { AddStep(frame, Learn(key, frame, code)); });
+                       [&](const CodeFrame& code) { AddStep(frame, Learn(key, frame, code), false); });
         continue;
       }
       const AddressKey place = KeyOf(key, frame);
       const Known* known = known_.Find(place);
-      AddStep(frame, known ? *known : known_.Put(place, Learn(key, frame, Resolve(frame))));
+      if (!known) known = &known_.Put(place, Learn(key, frame, Resolve(frame)));
+      AddStep(frame, *known, frame.role != Role::kCaller);
+      if (frame.role != Role::kSampledAndCaller) continue;
+      // Else the second step would only count towards the same entry again.
+      if (options_.call_graphs || known->slot.only_entry == EntryTable::kNoEntry) AddStep(frame, *known, false);
     }
     frames += std::exchange(sample.frame_count, steps_.size() - first_step);
   }

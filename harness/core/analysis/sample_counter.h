@@ -10,7 +10,12 @@ namespace perfrig {
 
 // A cache line of its own, since one thread fills a batch while the other empties its neighbour.
 struct alignas(64) SampleBatch {
-  enum class Role : uint8_t { kSampled, kCaller, kCallerWithInlines };
+  enum class Role : uint8_t {
+ kSampled,
+ kSampledAndCaller,  // A stack mostly starts with the sampled address.
+ kCaller,
+ kCallerWithInlines,
+};
   struct Frame {
     Address address;
     FileOffset offset;
@@ -65,7 +70,7 @@ class SampleCounter {
   AddressKey KeyOf(const SampleKey& key, const Frame& frame) const;
   CodeFrame Resolve(const Frame& frame) const;
   Known Learn(const SampleKey& key, const Frame& frame, const CodeFrame& code);
-  void AddStep(const Frame& frame, const Known& known);
+  void AddStep(const Frame& frame, const Known& known, bool is_sampled);
   void FindSteps(std::span<SampleBatch::Item> samples, const Frame*& frames);
   void CountSample(std::span<StackStep> steps, uint64_t period);
 

@@ -20,6 +20,7 @@ struct StackFrame {
   Address address{};
   CpuMode mode = CpuMode::kUser;
   bool is_unwound = false;  // Found by DWARF. As in perf, only such frames show inlined calls.
+  bool operator==(const StackFrame&) const = default;
 };
 
 // perf's default, which it applies to the callchain and to the unwound stack separately.

@@ -86,6 +86,8 @@ class Histogram::Impl {
         });
       return;
     }
+    in_kernel_.frames.reserve(kMostFramesAside);
+    in_kernel_.samples.reserve(kMostFramesAside);
     in_kernel_.frames.insert(in_kernel_.frames.end(), first, batch_.frames.end());
     in_kernel_.samples.push_back(batch_.samples.back());
     batch_.frames.erase(first, batch_.frames.end());

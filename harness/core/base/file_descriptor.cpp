@@ -34,6 +34,8 @@ Result<std::string> ReadAll(int fd, size_t limit) {
   std::array<std::byte, 1 << 16> buffer;
   while (const size_t count = PERFRIG_TRY(ReadSome(fd, buffer))) {
     if (count > limit - text.size()) return Fail("longer than the limit of {} bytes", limit);
+    // Room that stays unused costs nothing, and a kallsyms of megabytes would be copied often.
+    if (text.size() >= buffer.size()) text.reserve(std::max(text.capacity(), size_t{16} << 20));
     text += AsText({buffer.data(), count});
   }
   return text;

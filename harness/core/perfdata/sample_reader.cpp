@@ -82,12 +82,14 @@ const Entry* SampleReader::Next() {
       return entry;
     } else if (Decode(*entry)) {
       ++sample_records_;
-      if (!Hold(*entry)) return entry;
+      const Event& event = *entry->event;
+      const bool is_plain = !event.attr.defer_callchain && !event.layout.type.Has(SampleField::kRead);
+      if (is_plain || !Hold(*entry)) return entry;
     }
   }
 }
 
-bool SampleReader::Decode(const Entry& entry) {
+[[gnu::always_inline]] inline bool SampleReader::Decode(const Entry& entry) {
   Result<size_t> decoded = DecodeSample(entry.event->layout, entry.view, sample_);
   if (!decoded) [[unlikely]]
     LeaveOut(entry, std::move(decoded.error()));

@@ -27,7 +27,8 @@ class TimeSorter {
     if (key.time < last_time_) [[unlikely]]
       run_ends_.push_back(keys_.size());
     last_time_ = key.time;
-    keys_.push_back(key);
+    // Unlike push_back(), this is inlined, and stores the fields without a detour by the stack.
+    keys_.emplace_back() = key;
   }
 
   // Moves the keys whose time is at most `limit` to the end of `out`, in order.

@@ -69,8 +69,8 @@ EntryTable::LabelSlot EntryTable::FindLabel(const FrameIdentity& identity, const
 uint32_t EntryTable::AddEntry(uint32_t label, FileOffset address) {
   // Room that is never used costs nothing, and copying does.
   if (entries_.size() == entries_.capacity() && entries_.size() < (1 << 20)) {
- entries_.reserve(32 * std::max<size_t>(entries_.size(), 1));
-}
+    entries_.reserve(32 * std::max<size_t>(entries_.size(), 1));
+  }
   const uint32_t number = entries_.size();
   entries_.push_back({.label = &labels_[label], .address = address, .number = number});
   return number;

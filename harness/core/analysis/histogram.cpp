@@ -60,7 +60,8 @@ class Histogram::Impl {
     }
     for (const StackFrame& frame : stack) {
       const bool has_inlines = frame.is_unwound && options_.stacks.inlines;
-      AddFrame(sampled.thread, frame.mode, frame.address, has_inlines ? Role::kCallerWithInlines : Role::kCaller);
+      AddFrame(sampled.thread, frame.mode, frame.address,
+               has_inlines ? Role::kCallerWithInlines : Role::kCaller);
     }
   }
 

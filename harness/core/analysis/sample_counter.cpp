@@ -7,6 +7,12 @@ using Role = SampleBatch::Role;
 
 // Enough to hide the wait for memory, and few enough that what was asked for stays in the cache.
 constexpr size_t kSamplesAtOnce = 64;
+// Few blocks of this size hold parts of two hot functions.
+constexpr uint64_t kBlockSize = 64;
+
+CodeFrame CodeAt(const SampleBatch::Frame& frame, const Symbol* symbol) {
+  return {{frame.address, frame.offset, frame.dso, symbol, frame.mode}};
+}
 
 }  // namespace
 
@@ -14,6 +20,7 @@ SampleCounter::SampleCounter(const HistogramOptions& options)
     : options_(options),
       needs_symbols_(options.call_graphs || HasKey(options.keys, SortKey::Kind::kSymbol) ||
                      HasKey(options.keys, SortKey::Kind::kSourceLine)),
+      block_mask_(HasKey(options.keys, SortKey::Kind::kSourceLine) ? 0 : kBlockSize - 1),
       entries_(options.keys),
       stacks_(options.children) {}
 
@@ -32,16 +39,10 @@ void SampleCounter::Count(SampleBatch& batch) {
   batch.Clear();
 }
 
-CodeFrame SampleCounter::Resolve(const Frame& frame) const {
-  const Symbol* symbol =
-      frame.dso && needs_symbols_ ? frame.dso->FindSymbol(frame.offset) : nullptr;
-  return {{frame.address, frame.offset, frame.dso, symbol, frame.mode}};
-}
-
 // All addresses outside any map are alike. Without children, a caller has no label.
 AddressKey SampleCounter::KeyOf(const SampleKey& key, const Frame& frame) const {
   const bool is_counted = options_.children || frame.role < Role::kCaller;
-  return AddressKey::Of(frame.dso ? frame.offset : FileOffset{}, frame.object,
+  return AddressKey::Of(FileOffset{frame.dso ? Raw(frame.offset) & ~block_mask_ : 0}, frame.object,
                         is_counted ? key.number + 1 : 0);
 }
 
@@ -53,15 +54,32 @@ SampleCounter::Known SampleCounter::Learn(const SampleKey& key, const Frame& fra
   return known;
 }
 
-[[gnu::always_inline]] inline void SampleCounter::AddStep(const Frame& frame, const Known& known, bool is_sampled) {
+SampleCounter::Known SampleCounter::LearnBlock(const SampleKey& key, const Frame& frame) {
+  const SymbolRun run =
+      frame.dso && needs_symbols_ ? frame.dso->FindSymbolRun(frame.offset) : SymbolRun();
+  Known known = Learn(key, frame, CodeAt(frame, run.symbol));
+  known.first = std::max(Raw(run.first), Raw(frame.offset) & ~block_mask_) & block_mask_;
+  known.last = std::min(Raw(run.last), Raw(frame.offset) | block_mask_) & block_mask_;
+  return known;
+}
+
+inline const SampleCounter::Known& SampleCounter::Recall(const SampleKey& key, const Frame& frame) {
+  const AddressKey block = KeyOf(key, frame);
+  const uint64_t within = Raw(frame.offset) & block_mask_;
+  const Known* known = known_.Find(block);
+  if (known && known->first <= within && within <= known->last) return *known;
+  return known_.Put(block, LearnBlock(key, frame));
+}
+
+[[gnu::always_inline]] inline void SampleCounter::AddStep(const Frame& frame, const Known& known,
+                                                          bool is_sampled) {
   StackStep step = {known.slot.only_entry, known.call_frame};
   if (options_.call_graphs && !known.has_symbol && !is_sampled) {
-    step.call_frame =
-        stacks_.FindFrame({{frame.address, frame.offset, frame.dso, nullptr, frame.mode}});
+    step.call_frame = stacks_.FindFrame(CodeAt(frame, nullptr));
   }
   if (!is_sampled && !options_.children) {
- step.entry = 0;
- } else if (step.entry == EntryTable::kNoEntry) {
+    step.entry = 0;
+  } else if (step.entry == EntryTable::kNoEntry) {
     // Without a symbol, perf shows a sample by its offset but a caller by its address.
     const FileOffset address = is_sampled ? frame.offset : FileOffset{Raw(frame.address)};
     entries_.Prefetch(known.slot.label, address);
@@ -85,17 +103,19 @@ void SampleCounter::FindSteps(std::span<SampleBatch::Item> samples, const Frame*
     const size_t first_step = steps_.size();
     for (const Frame& frame : std::span(frames, sample.frame_count)) {
       if (frame.role == Role::kCallerWithInlines) [[unlikely]] {
-        ForEachInlined(Resolve(frame).location,
-                       [&](const CodeFrame& code) { AddStep(frame, Learn(key, frame, code), false); });
+        const Symbol* symbol =
+            frame.dso && needs_symbols_ ? frame.dso->FindSymbol(frame.offset) : nullptr;
+        ForEachInlined(CodeAt(frame, symbol).location, [&](const CodeFrame& code) {
+          AddStep(frame, Learn(key, frame, code), false);
+        });
         continue;
       }
-      const AddressKey place = KeyOf(key, frame);
-      const Known* known = known_.Find(place);
-      if (!known) known = &known_.Put(place, Learn(key, frame, Resolve(frame)));
-      AddStep(frame, *known, frame.role != Role::kCaller);
+      const Known& known = Recall(key, frame);
+      AddStep(frame, known, frame.role != Role::kCaller);
       if (frame.role != Role::kSampledAndCaller) continue;
       // Else the second step would only count towards the same entry again.
-      if (options_.call_graphs || known->slot.only_entry == EntryTable::kNoEntry) AddStep(frame, *known, false);
+      if (options_.call_graphs || known.slot.only_entry == EntryTable::kNoEntry)
+        AddStep(frame, known, false);
     }
     frames += std::exchange(sample.frame_count, steps_.size() - first_step);
   }

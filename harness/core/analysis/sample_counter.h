@@ -11,11 +11,11 @@ namespace perfrig {
 // A cache line of its own, since one thread fills a batch while the other empties its neighbour.
 struct alignas(64) SampleBatch {
   enum class Role : uint8_t {
- kSampled,
- kSampledAndCaller,  // A stack mostly starts with the sampled address.
- kCaller,
- kCallerWithInlines,
-};
+    kSampled,
+    kSampledAndCaller,  // A stack mostly starts with the sampled address.
+    kCaller,
+    kCallerWithInlines,
+  };
   struct Frame {
     Address address;
     FileOffset offset;
@@ -54,11 +54,13 @@ class SampleCounter {
  private:
   using Frame = SampleBatch::Frame;
 
-  // What holds for a place in an object, wherever that is mapped.
+  // What holds for some of the offsets in a small block of an object, wherever that is mapped.
   struct Known {
     EntryTable::LabelSlot slot;
     uint32_t call_frame;  // Only for a place that has a symbol.
     bool has_symbol;
+    uint8_t first;
+    uint8_t last;
   };
   // A step whose entry is yet to be found.
   struct Pending {
@@ -68,7 +70,8 @@ class SampleCounter {
   };
 
   AddressKey KeyOf(const SampleKey& key, const Frame& frame) const;
-  CodeFrame Resolve(const Frame& frame) const;
+  const Known& Recall(const SampleKey& key, const Frame& frame);
+  Known LearnBlock(const SampleKey& key, const Frame& frame);
   Known Learn(const SampleKey& key, const Frame& frame, const CodeFrame& code);
   void AddStep(const Frame& frame, const Known& known, bool is_sampled);
   void FindSteps(std::span<SampleBatch::Item> samples, const Frame*& frames);
@@ -76,6 +79,7 @@ class SampleCounter {
 
   const HistogramOptions& options_;
   const bool needs_symbols_;
+  const uint64_t block_mask_;  // An offset's bits within its block.
   EntryTable entries_;
   StackTable stacks_;
   AddressCache<Known> known_;

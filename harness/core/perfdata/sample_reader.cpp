@@ -83,7 +83,8 @@ const Entry* SampleReader::Next() {
     } else if (Decode(*entry)) {
       ++sample_records_;
       const Event& event = *entry->event;
-      const bool is_plain = !event.attr.defer_callchain && !event.layout.type.Has(SampleField::kRead);
+      const bool is_plain =
+          !event.attr.defer_callchain && !event.layout.type.Has(SampleField::kRead);
       if (is_plain || !Hold(*entry)) return entry;
     }
   }

@@ -50,10 +50,11 @@ class Dso {
   void SetImage(ObjectFiles files, uint64_t relocation);
 
   // Lasts as long as this object. Null if there is none.
-  const Symbol* FindSymbol(FileOffset offset) {
+  const Symbol* FindSymbol(FileOffset offset) { return FindSymbolRun(offset).symbol; }
+  SymbolRun FindSymbolRun(FileOffset offset) {
     if (!has_symbols_) [[unlikely]]
       LoadSymbols();
-    return symbols_.Find(offset);
+    return symbols_.FindRun(offset);
   }
 
   // The offset as objdump has it, or unchanged if the file is missing.

@@ -50,19 +50,23 @@ void SymbolTable::Add(std::vector<Symbol> symbols) {
   BuildIndex();
 }
 
-const Symbol* SymbolTable::Find(FileOffset offset) {
-  if (symbols_.empty() || offset < symbols_.front().start) return nullptr;
+SymbolRun SymbolTable::FindRun(FileOffset offset) {
+  if (symbols_.empty()) return {};
+  if (offset < symbols_.front().start) return {.last = symbols_.front().start - 1};
   const size_t slice = std::min((offset - symbols_.front().start) >> shift_, slices_.size() - 2);
   const auto after =
       std::upper_bound(symbols_.begin() + slices_[slice], symbols_.begin() + slices_[slice + 1],
                        Symbol{.start = offset}, kByStart);
   size_t index = after - symbols_.begin() - 1;
+  SymbolRun run = {.first = symbols_[index].start};
+  if (after != symbols_.end()) run.last = after->start - 1;
   while (offset >= symbols_[index].end) {
-    if (enclosing_[index] == index) return nullptr;
+    run.first = std::max(run.first, symbols_[index].end);
+    if (enclosing_[index] == index) return run;
     index = enclosing_[index];
   }
   FinishName(symbols_[index]);
-  return &symbols_[index];
+  return {&symbols_[index], run.first, std::min(run.last, symbols_[index].end - 1)};
 }
 
 void SymbolTable::FinishName(Symbol& symbol) {

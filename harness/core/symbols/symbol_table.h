@@ -24,6 +24,13 @@ struct Symbol {
   bool name_is_final = false;  // Demangled, and with "@plt" where that is due.
 };
 
+// A stretch of offsets that all have one symbol, or all have none.
+struct SymbolRun {
+  const Symbol* symbol = nullptr;
+  FileOffset first{};
+  FileOffset last{UINT64_MAX};
+};
+
 class SymbolTable {
  public:
   SymbolTable() = default;
@@ -39,7 +46,8 @@ class SymbolTable {
   void Add(std::vector<Symbol> symbols);
 
   // The innermost symbol that covers `offset`, with its final name, or null.
-  const Symbol* Find(FileOffset offset);
+  const Symbol* Find(FileOffset offset) { return FindRun(offset).symbol; }
+  SymbolRun FindRun(FileOffset offset);
 
   // In order. A name may not be final yet.
   std::span<const Symbol> symbols() const { return symbols_; }

@@ -31,14 +31,22 @@ RC_GTEST_PROP(SymbolTable, FindsTheLastStartedSymbolThatCoversAnOffset, ()) {
   }
   SymbolTable table = TableOf({symbols.rbegin(), symbols.rend()});
 
+  FileOffset previous_offset{};
+  SymbolRun previous = table.FindRun(previous_offset);
   for (uint64_t step = 1; step < 2 * 400; ++step) {
     const FileOffset offset{(step + 1) / 2 * scale - step % 2};
     uint64_t expected = 0;
     for (const Symbol& symbol : symbols) {
       if (symbol.start <= offset && offset < symbol.end) expected = Raw(symbol.start);
     }
-    const Symbol* found = table.Find(offset);
-    RC_ASSERT((found ? Raw(found->start) : 0) == expected);
+    const SymbolRun run = table.FindRun(offset);
+    RC_ASSERT((run.symbol ? Raw(run.symbol->start) : 0) == expected);
+    RC_ASSERT(Raw(run.first) <= Raw(offset) && Raw(offset) <= Raw(run.last));
+    if (previous.first <= offset && offset <= previous.last)
+      RC_ASSERT(run.symbol == previous.symbol);
+    if (run.first <= previous_offset) RC_ASSERT(run.symbol == previous.symbol);
+    previous = run;
+    previous_offset = offset;
   }
 }
 

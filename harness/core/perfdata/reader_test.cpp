@@ -257,6 +257,18 @@ TEST(ReaderInputTest, MergesTheFilesOfADirectoryAndNamesTheOneThatIsCut) {
               HasSubstr("/data.1: truncated: the input ends inside a record (at offset 0x3d0900)"));
 }
 
+TEST(ReaderInputTest, AFileThatIsMissingFromADirectoryIsNamed) {
+  const TempFolder folder = ASSERT_OK(TempFolder::Create());
+  const Builder b;
+  ASSERT_OK(WriteFile(folder / "data", b.File({{}}, b.Mmap(0, 1), {{24, b.Words({1})}})));
+  EXPECT_THAT(Read(Reader::Open(folder.path())).status, HasSubstr("data.0 are missing"));
+  ASSERT_OK(WriteFile(folder / "data.0", b.Sample(2)));
+  ASSERT_OK(WriteFile(folder / "data.2", b.Sample(1)));
+  const Seen seen = Read(Reader::Open(folder / "data"));
+  EXPECT_THAT(seen.times, ElementsAre(1, 2));
+  EXPECT_THAT(seen.status, HasSubstr("data.1 are missing"));
+}
+
 TEST(ReaderInputTest, SortsALongRecordingWithoutRoundsInAFileOrAFifo) {
   const TempFolder folder = ASSERT_OK(TempFolder::Create());
   Numbers times = ManyTimes(10);

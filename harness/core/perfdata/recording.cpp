@@ -12,6 +12,7 @@ namespace perfrig {
 namespace {
 
 constexpr size_t kLargestCopy = size_t{4} << 30;
+constexpr size_t kWidestGap = 64;
 constexpr int kPipeSize = 1 << 20;
 // Past this much damage, a recording is garbage and more notes would only take memory.
 constexpr size_t kMostDamage = 1000;
@@ -45,11 +46,11 @@ Result<void> Recording::Open(const std::string& path) {
     }
     return InContext(name, OpenStream(STDIN_FILENO, name));
   }
-  if (S_ISREG(status.st_mode)) return OpenFile(path, path);
-  if (S_ISDIR(status.st_mode)) {
-    PERFRIG_TRY(OpenFile(path + "/data", path + "/data"));
-    metadata_.container = Container::kDirectory;
-    return AddThreadFiles(path);
+  if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) {
+    const std::string first = S_ISDIR(status.st_mode) ? path + "/data" : path;
+    PERFRIG_TRY(OpenFile(first, first));
+    const bool has_parts = S_ISDIR(status.st_mode) || metadata_.features.directory_version;
+    return has_parts ? AddThreadFiles(first) : Result<void>();
   }
   stream_ = PERFRIG_TRY(FileDescriptor::Open(path, O_RDONLY));
   return InContext(path, OpenStream(stream_.get(), path));
@@ -85,15 +86,30 @@ Result<void> Recording::AddFirstPart(const std::string& name, Bytes bytes, bool 
   return {};
 }
 
-Result<void> Recording::AddThreadFiles(const std::string& folder) {
-  for (size_t number = 0;; ++number) {
-    const std::string path = fmt::format("{}/data.{}", folder, number);
+// perf numbers them from 0 without a gap, so a gap is a file that was lost.
+Result<void> Recording::AddThreadFiles(const std::string& first) {
+  metadata_.container = Container::kDirectory;
+  std::optional<size_t> missing;
+  for (size_t number = 0; number < missing.value_or(number) + kWidestGap; ++number) {
+    const std::string path = fmt::format("{}.{}", first, number);
     Result<MappedFile> file = MappedFile::Open(path);
-    if (!file && file.error().error_number == ENOENT) return {};
+    if (!file && file.error().error_number == ENOENT) {
+      if (!missing) missing = number;
+      continue;
+    }
+    if (missing) NoteMissing(first, *std::exchange(missing, {}));
     const uint64_t base = parts_.back().base + files_.back().bytes().size() + 1;
     const Bytes bytes = files_.emplace_back(PERFRIG_TRY(std::move(file))).bytes();
     parts_.push_back({path, base, {.bytes = bytes, .mapped = true, .offset = base}});
   }
+  // Version 0 is that of `perf record --kcore`, whose records are all in the first file.
+  if (parts_.size() == 1 && metadata_.features.directory_version.value_or(0) != 0) NoteMissing(first, 0);
+  return {};
+}
+
+void Recording::NoteMissing(const std::string& first, size_t number) {
+  const std::string what = fmt::format("truncated: the records in {}.{} are missing", first, number);
+  metadata_.damage.push_back({Damage::Kind::kTruncated, {what, metadata_.data.offset}});
 }
 
 void Recording::Learn(const RecordView& record, RecordScanner& scanner) {

@@ -38,7 +38,8 @@ class Recording {
   Result<void> OpenFile(const std::string& path, const std::string& name);
   Result<void> OpenStream(int fd, const std::string& name);
   Result<void> AddFirstPart(const std::string& name, Bytes bytes, bool mapped);
-  Result<void> AddThreadFiles(const std::string& folder);
+  Result<void> AddThreadFiles(const std::string& first);
+  void NoteMissing(const std::string& first, size_t number);
   Result<void> Apply(const RecordView& record, RecordScanner& scanner);
 
   Metadata metadata_;

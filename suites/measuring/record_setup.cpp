@@ -96,12 +96,12 @@ std::vector<Setup> Flags() {
          {"CALLCHAIN BRANCH_STACK branch.USER branch.CALL_STACK branch.NO_FLAGS branch.NO_CYCLES "
           "branch.HW_INDEX"}},
         {"user_callchains_of_a_depth",
-         "record -e cycles --call-graph fp,32 --user-callchains --all-user --running-time",
+         "record -e cycles:kh --call-graph fp,32 --user-callchains --all-user --running-time",
          {"CALLCHAIN sample_max_stack=32 exclude_callchain_kernel exclude_kernel "
           "read.TOTAL_TIME_ENABLED read.TOTAL_TIME_RUNNING"},
          kPerf},
         {"kernel_callchains_and_no_samples",
-         "record -e cycles -g --kernel-callchains --all-kernel -n --no-bpf-event",
+         "record -e cycles:uh -g --kernel-callchains --all-kernel -n --no-bpf-event",
          {"CALLCHAIN exclude_callchain_user exclude_user -sample_period"},
          kPerf,
          "-bpf_event"},

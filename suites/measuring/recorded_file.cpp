@@ -31,6 +31,18 @@ void ExpectDelivered(const RecordedFile& file, const std::vector<std::string>& d
   EXPECT_TRUE(extra == 0) << extra << " samples in the file are not the kernel's";
 }
 
+// A reader files a map under the machine and the side that its mode names.
+void ExpectMapModes(const RecordedFile& file) {
+  for (const RecordedFile::KernelRecord& stored : file.records) {
+    if (stored.type != RecordType::kMmap && stored.type != RecordType::kMmap2) continue;
+    const Record record = stored.Decode();
+    const auto* first = record.As<MmapRecord>();
+    if (record.type() != stored.type) continue;
+    const Pid pid = first != nullptr ? first->pid : record.As<Mmap2Record>()->pid;
+    ASSERT_EQ(Raw(record.misc.mode()), Raw(pid == Pid::kNone ? CpuMode::kKernel : CpuMode::kUser)) << "the mode of a map";
+  }
+}
+
 void ExpectOpenedAttrs(const RecordedFile& file, const std::vector<LoggedCall>& calls) {
   std::map<uint32_t, Attr> attrs;
   std::map<std::string, Attr> by_id;
@@ -80,7 +92,13 @@ uint64_t RecordedFile::SamplesOf(std::string_view event) const {
   });
 }
 
-void ExpectFaithful(const RecordedFile& file, const MockSession& session) {
+MockSession Sampling(ToolRig& rig, std::string_view hardware) {
+  return {rig, {.hardware = Hardware(rig, hardware), .workload = StandardWorkload(20)}};
+}
+
+Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command, std::string_view output) {
+  PERFRIG_TRY(session.Run(fmt::format("{} -N", command)));
+  RecordedFile file = PERFRIG_TRY(RecordedFile::Read(session.rig.Path(output)));
   for (const Finding& finding : file.report.findings) {
     if (finding.code == "lost" || finding.code == "throttled" ||
         finding.severity == Severity::kNote)
@@ -88,7 +106,9 @@ void ExpectFaithful(const RecordedFile& file, const MockSession& session) {
     ADD_FAILURE() << fmt::format("perfrig check: {} [{}]", finding.message, finding.code);
   }
   ExpectOpenedAttrs(file, session.calls);
+  ExpectMapModes(file);
   ExpectDelivered(file, session.delivered);
+  return file;
 }
 
 }  // namespace perfrig

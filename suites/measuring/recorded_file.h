@@ -32,8 +32,22 @@ struct RecordedFile {
   bool compressed = false;
 };
 
-// Fails the running case unless the file passes `perfrig check`, has every sample inside a map, has
-// the attrs that were opened, and has each record that the kernel delivered exactly once.
-void ExpectFaithful(const RecordedFile& file, const MockSession& session);
+// The standard workload for 20 ms: 40 million cycles and 60 million instructions, a quarter of them
+// on each CPU.
+MockSession Sampling(ToolRig& rig, std::string_view hardware = "intel");
+
+// Runs the command and reads its output. Fails the running case unless the file passes `perfrig
+// check`, has every sample inside a map, has the attrs that were opened, and has each record that
+// the kernel delivered exactly once.
+Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command, std::string_view output = "perf.data");
+
+template <typename Body>
+std::vector<Body> BodiesOf(const RecordedFile& file) {
+  std::vector<Body> bodies;
+  for (const RecordedFile::KernelRecord& record : file.records) {
+    if (record.type == Body::kType) bodies.push_back(std::get<Body>(record.Decode().body));
+  }
+  return bodies;
+}
 
 }  // namespace perfrig

@@ -79,8 +79,9 @@ MockTask* HostTasks::Adopt(Tid tid) {
 void HostTasks::Exec(MockTask& task) {
   machine_.Exec(task, StatusOf(task.tid).value_or(TaskStatus()).comm);
   const std::string maps = ReadFile(fmt::format("/proc/{}/maps", task.pid)).value_or("");
-  for (const absl::string_view line : absl::StrSplit(maps, '\n')) {
-    std::optional<TaskMapping> mapping = ParseMapping(std::string(line));
+  const std::vector<std::string> lines = absl::StrSplit(maps, '\n');
+  for (const std::string& line : lines) {
+    std::optional<TaskMapping> mapping = ParseMapping(line);
     if (!mapping || mapping->path.starts_with("/memfd:perfrig") || mapping->path == "[vsyscall]")
       continue;
     if ((mapping->protection & PROT_EXEC) != 0 && mapping->inode != 0) {

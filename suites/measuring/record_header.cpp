@@ -14,7 +14,8 @@
 namespace perfrig {
 namespace {
 
-DEFINE_SUITE(record_header, "What record says of the machine, the session and running tasks", .on = kCore | kPerf, .needs = {kRunsOnMock});
+DEFINE_SUITE(record_header, "What record says of the machine, the session and running tasks",
+             .on = kCore | kPerf, .needs = {kRunsOnMock});
 
 // perf ae39ba16554e wrote rows that were longer than their size said.
 DEFINE_CASE(record_header, the_build_id_table_has_each_sampled_object) {
@@ -48,7 +49,9 @@ DEFINE_CASE(record_header, the_build_id_table_has_each_sampled_object) {
 DEFINE_CASE(record_header, the_header_describes_the_machine_and_the_session) {
   MockSession session = Sampling(rig, "hybrid");
   session.options.hardware.files["/sys/devices/system/cpu/cpu3/topology/physical_package_id"] = "1";
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, "record -c 100000 -k monotonic -e faults,{cpu_core/event=0x3c/,cpu_core/event=0xc0/}"));
+  const RecordedFile file = ASSERT_OK(RecordFaithfully(
+      session,
+      "record -c 100000 -k monotonic -e faults,{cpu_core/event=0x3c/,cpu_core/event=0xc0/}"));
   const Features& features = file.metadata.features;
   utsname host{};
   uname(&host);
@@ -141,18 +144,26 @@ DEFINE_CASE(record_header, a_running_process_is_described_from_procfs) {
 
 DEFINE_CASE(record_header, ids_lead_to_their_cpus_and_pmus_to_their_capabilities, .on = kPerf) {
   MockSession session = Sampling(rig, "hybrid");
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, "record -c 100000 -e cycles --sample-cpu"));
+  const RecordedFile file =
+      ASSERT_OK(RecordFaithfully(session, "record -c 100000 -e cycles --sample-cpu"));
   std::map<EventId, int64_t> cpus;
   for (const ToolRecord& record : file.tool_records) {
     const auto* index = std::get_if<IdIndexRecord>(&record);
-    for (const IdIndexRecord::Row& row : index != nullptr ? index->rows : IdIndexRecord().rows) cpus[row.id] = row.cpu;
+    for (const IdIndexRecord::Row& row : index != nullptr ? index->rows : IdIndexRecord().rows)
+      cpus[row.id] = row.cpu;
   }
   const std::vector<Sample> samples = BodiesOf<Sample>(file);
-  EXPECT_EQ(std::ranges::count_if(samples, [&](const Sample& sample) { return cpus[std::max(sample.id, sample.identifier)] == Raw(sample.cpu); }), 400);
+  EXPECT_EQ(std::ranges::count_if(samples,
+                                  [&](const Sample& sample) {
+                                    return cpus[std::max(sample.id, sample.identifier)] ==
+                                           Raw(sample.cpu);
+                                  }),
+            400);
   const Features& features = file.metadata.features;
   for (const NamedText& pmu : {NamedText{"cpu_core", "0-1"}, {"cpu_atom", "2-3"}}) {
     EXPECT_EQ(std::ranges::count(features.hybrid_cpus, pmu), 1) << pmu.name;
-    const auto found = std::ranges::find(features.pmu_capabilities, pmu.name, &PmuCapabilities::pmu);
+    const auto found =
+        std::ranges::find(features.pmu_capabilities, pmu.name, &PmuCapabilities::pmu);
     ASSERT_TRUE(found != features.pmu_capabilities.end()) << pmu.name << " has no capabilities";
     EXPECT_EQ(std::ranges::count(found->capabilities, NamedText{"branches", "32"}), 1) << pmu.name;
   }

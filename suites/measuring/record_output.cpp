@@ -31,15 +31,16 @@ DEFINE_CASE(record_output, each_event_has_its_own_samples_and_name) {
 
 DEFINE_CASE(record_output, records_that_wrap_around_a_small_ring_are_whole) {
   MockSession session = Sampling(rig);
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, "record -c 100000 -e cycles -b -m 2"));
+  const RecordedFile file =
+      ASSERT_OK(RecordFaithfully(session, "record -c 100000 -e cycles -b -m 2"));
   EXPECT_EQ(file.SamplesOf("cycles"), 400);
   EXPECT_TRUE(file.metadata.features.branch_stack);
 }
 
 DEFINE_CASE(record_output, a_pipe_has_the_events_and_features_too) {
   MockSession session = Sampling(rig);
-  const RecordedFile file =
-      ASSERT_OK(RecordFaithfully(session, "record -c 100000 -e cycles,instructions:u -m 4 -o -", "stdout"));
+  const RecordedFile file = ASSERT_OK(
+      RecordFaithfully(session, "record -c 100000 -e cycles,instructions:u -m 4 -o -", "stdout"));
   EXPECT_EQ(file.metadata.container, Container::kPipe);
   EXPECT_EQ(file.SamplesOf("cycles"), 400);
   EXPECT_EQ(file.SamplesOf("instructions:u"), 540);
@@ -140,7 +141,8 @@ DEFINE_CASE(record_output, an_earlier_recording_is_kept_and_the_status_is_the_pr
 #if defined(__x86_64__)
 DEFINE_CASE(record_output, memory_samples_have_the_accesses_that_were_slow_enough, .on = kPerf) {
   MockSession session = Sampling(rig);
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, "mem record -t load --ldlat 99 -c 250000"));
+  const RecordedFile file =
+      ASSERT_OK(RecordFaithfully(session, "mem record -t load --ldlat 99 -c 250000"));
   const std::vector<Sample> samples = BodiesOf<Sample>(file);
   EXPECT_EQ(samples.size(), 60);  // A quarter of the instructions are loads.
   EXPECT_EQ(std::ranges::count(samples, 250, &Sample::weight), samples.size());

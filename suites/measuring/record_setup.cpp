@@ -58,7 +58,7 @@ struct Setup {
   std::optional<int> paranoid;
 };
 
-std::vector<Setup> Flags() {
+std::vector<Setup> SampleContents() {
   return {
     {"the_default_is_the_most_precise_cycles", "record", {"precise_ip=3"}},
         {"frequency_callchain_data_and_clock",
@@ -135,43 +135,48 @@ std::vector<Setup> Flags() {
          {"config=0x1cd config1=0x33 mmap_data PHYS_ADDR exclude_kernel" + kMemory},
          kPerf},
 #endif
-        {"every_cpu", "record -e cycles -a", {kEveryTask}},
-        {"some_cpus", "record -e cycles -C 1,3", {"cpus=1,3" + kEveryTask}},
-        {"a_ring_for_each_thread",
-         "record -e cycles --per-thread",
-         {"cpus=any -inherit -TIME"},
-         kPerf},
-        {"a_delayed_start", "record -e cycles -D 1", {"-enable_on_exec"}, kPerf},
-        {"an_overwritten_ring", "record -e cycles --overwrite", {"write_backward"}},
-        {"precision",
-         "record -e cycles:p,instructions:pp,branches:ppp,branch-misses:P,faults",
-         {"precise_ip=1", "config=0x1 precise_ip=2", "config=0x4 precise_ip=3",
-          "config=0x5 precise_ip=3", "type=1 config=0x2"}},
-        {"a_group", "record -e {cycles,instructions}:u", {kUser, "config=0x1" + kUser + kMember}},
-        {"a_leader_that_samples_for_its_group",
-         "record -e {cycles,instructions}:S -c 100000",
-         {"READ read.GROUP read.ID ?inherit" + kFixed + "100000",
-          "config=0x1 READ read.GROUP read.ID ?inherit" + kMember + kFixed + "0"}},
-        {"terms_override_the_flags",
-         "record -F 500 -e "
-         "cpu/event=0x3c,period=12345/,cpu/event=0xc0,freq=99,time=0/,cpu/"
-         "event=0xc4,call-graph=fp,max-stack=9/,"
-         "cpu/event=0xc5,no-inherit,branch_type=any_call/,cpu/"
-         "event=0x2e,call-graph=dwarf,stack-size=1024/",
-         {"type=4 config=0x3c ?mmap_data" + kFixed + "12345",
-          "type=4 config=0xc0 sample_period=99 -TIME",
-          "type=4 config=0xc4 sample_period=500 CALLCHAIN sample_max_stack=9",
-          "type=4 config=0xc5 sample_period=500 -inherit BRANCH_STACK branch.ANY_CALL",
-          "type=4 config=0x2e sample_period=500 sample_stack_user=1024" + kDwarf + " ?mmap_data"}},
-        {"terms_switch_flags_off",
-         "record -g -c 7000 -e cpu/event=0x3c,call-graph=no/,cpu/event=0xc0,freq=50/",
-         {"type=4 config=0x3c" + kFixed + "7000", "type=4 config=0xc0 CALLCHAIN sample_period=50"}},
-        {"each_kind_of_core_on_its_own_cpus",
-         "record -e cycles",
-         {"config=0x400000000 cpus=0-1", "config=0xa00000000 cpus=2-3"},
-         kCore | kPerf,
-         "",
-         "hybrid"},
+  };
+}
+
+std::vector<Setup> TargetsAndEvents() {
+  return {
+      {"every_cpu", "record -e cycles -a", {kEveryTask}},
+      {"some_cpus", "record -e cycles -C 1,3", {"cpus=1,3" + kEveryTask}},
+      {"a_ring_for_each_thread",
+       "record -e cycles --per-thread",
+       {"cpus=any -inherit -TIME"},
+       kPerf},
+      {"a_delayed_start", "record -e cycles -D 1", {"-enable_on_exec"}, kPerf},
+      {"an_overwritten_ring", "record -e cycles --overwrite", {"write_backward"}},
+      {"precision",
+       "record -e cycles:p,instructions:pp,branches:ppp,branch-misses:P,faults",
+       {"precise_ip=1", "config=0x1 precise_ip=2", "config=0x4 precise_ip=3",
+        "config=0x5 precise_ip=3", "type=1 config=0x2"}},
+      {"a_group", "record -e {cycles,instructions}:u", {kUser, "config=0x1" + kUser + kMember}},
+      {"a_leader_that_samples_for_its_group",
+       "record -e {cycles,instructions}:S -c 100000",
+       {"READ read.GROUP read.ID ?inherit" + kFixed + "100000",
+        "config=0x1 READ read.GROUP read.ID ?inherit" + kMember + kFixed + "0"}},
+      {"terms_override_the_flags",
+       "record -F 500 -e "
+       "cpu/event=0x3c,period=12345/,cpu/event=0xc0,freq=99,time=0/,cpu/"
+       "event=0xc4,call-graph=fp,max-stack=9/,"
+       "cpu/event=0xc5,no-inherit,branch_type=any_call/,cpu/"
+       "event=0x2e,call-graph=dwarf,stack-size=1024/",
+       {"type=4 config=0x3c ?mmap_data" + kFixed + "12345",
+        "type=4 config=0xc0 sample_period=99 -TIME",
+        "type=4 config=0xc4 sample_period=500 CALLCHAIN sample_max_stack=9",
+        "type=4 config=0xc5 sample_period=500 -inherit BRANCH_STACK branch.ANY_CALL",
+        "type=4 config=0x2e sample_period=500 sample_stack_user=1024" + kDwarf + " ?mmap_data"}},
+      {"terms_switch_flags_off",
+       "record -g -c 7000 -e cpu/event=0x3c,call-graph=no/,cpu/event=0xc0,freq=50/",
+       {"type=4 config=0x3c" + kFixed + "7000", "type=4 config=0xc0 CALLCHAIN sample_period=50"}},
+      {"each_kind_of_core_on_its_own_cpus",
+       "record -e cycles",
+       {"config=0x400000000 cpus=0-1", "config=0xa00000000 cpus=2-3"},
+       kCore | kPerf,
+       "",
+       "hybrid"},
   };
 }
 
@@ -250,7 +255,7 @@ void ExpectSetup(ToolRig& rig, const Setup& setup) {
 }
 
 const bool kAdded = [] {
-  for (const std::vector<Setup>& table : {Flags(), Fallbacks()}) {
+  for (const std::vector<Setup>& table : {SampleContents(), TargetsAndEvents(), Fallbacks()}) {
     for (const Setup& setup : table) {
       Registry::Global().Add(CaseDefinition{"record_setup",
                                             setup.name,

@@ -39,7 +39,8 @@ void ExpectMapModes(const RecordedFile& file) {
     const auto* first = record.As<MmapRecord>();
     if (record.type() != stored.type) continue;
     const Pid pid = first != nullptr ? first->pid : record.As<Mmap2Record>()->pid;
-    ASSERT_EQ(Raw(record.misc.mode()), Raw(pid == Pid::kNone ? CpuMode::kKernel : CpuMode::kUser)) << "the mode of a map";
+    ASSERT_EQ(Raw(record.misc.mode()), Raw(pid == Pid::kNone ? CpuMode::kKernel : CpuMode::kUser))
+        << "the mode of a map";
   }
 }
 
@@ -96,7 +97,8 @@ MockSession Sampling(ToolRig& rig, std::string_view hardware) {
   return {rig, {.hardware = Hardware(rig, hardware), .workload = StandardWorkload(20)}};
 }
 
-Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command, std::string_view output) {
+Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command,
+                                      std::string_view output) {
   PERFRIG_TRY(session.Run(fmt::format("{} -N", command)));
   RecordedFile file = PERFRIG_TRY(RecordedFile::Read(session.rig.Path(output)));
   for (const Finding& finding : file.report.findings) {

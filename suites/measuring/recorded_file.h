@@ -39,7 +39,8 @@ MockSession Sampling(ToolRig& rig, std::string_view hardware = "intel");
 // Runs the command and reads its output. Fails the running case unless the file passes `perfrig
 // check`, has every sample inside a map, has the attrs that were opened, and has each record that
 // the kernel delivered exactly once.
-Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command, std::string_view output = "perf.data");
+Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command,
+                                      std::string_view output = "perf.data");
 
 template <typename Body>
 std::vector<Body> BodiesOf(const RecordedFile& file) {

@@ -103,12 +103,14 @@ Result<void> Recording::AddThreadFiles(const std::string& first) {
     parts_.push_back({path, base, {.bytes = bytes, .mapped = true, .offset = base}});
   }
   // Version 0 is that of `perf record --kcore`, whose records are all in the first file.
-  if (parts_.size() == 1 && metadata_.features.directory_version.value_or(0) != 0) NoteMissing(first, 0);
+  if (parts_.size() == 1 && metadata_.features.directory_version.value_or(0) != 0)
+    NoteMissing(first, 0);
   return {};
 }
 
 void Recording::NoteMissing(const std::string& first, size_t number) {
-  const std::string what = fmt::format("truncated: the records in {}.{} are missing", first, number);
+  const std::string what =
+      fmt::format("truncated: the records in {}.{} are missing", first, number);
   metadata_.damage.push_back({Damage::Kind::kTruncated, {what, metadata_.data.offset}});
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "fakes/preload/protocol.h"
 
@@ -86,13 +87,21 @@ void EventPipes::CloseUnused() {
 void EventPipes::Notify(bool may_hang_up) {
   for (auto& [key, ring] : rings_) CopyNewRecords(ring);
   if (rings_.empty()) return;
+  // The first poll of a ring takes its wake-up, which is due to every event that shares the ring.
+  std::set<int> woken;
+  std::vector<std::tuple<Event*, int, bool>> states;
   for (auto& [inode, event] : events_) {
     // Linux hangs up on an event without a ring too, but a pipe cannot take that back.
-    if (!event.write_end.valid() || !kernel_.RingDescriptor(event.fd)) continue;
+    const Result<int> ring = kernel_.RingDescriptor(event.fd);
+    if (!event.write_end.valid() || !ring) continue;
     pollfd state{Raw(event.fd), POLLIN};
     std::ignore = kernel_.Poll({&state, 1}, 0);
-    if ((state.revents & POLLIN) != 0) std::ignore = write(event.write_end.get(), "!", 1);
-    if ((state.revents & POLLHUP) != 0 && may_hang_up) event.write_end.Close();
+    if ((state.revents & POLLIN) != 0) woken.insert(*ring);
+    states.emplace_back(&event, *ring, (state.revents & POLLHUP) != 0);
+  }
+  for (const auto& [event, ring, ended] : states) {
+    if (woken.contains(ring)) std::ignore = write(event->write_end.get(), "!", 1);
+    if (ended && may_hang_up) event->write_end.Close();
   }
 }
 

@@ -168,6 +168,8 @@ std::vector<Setup> TargetsAndEvents() {
         "type=4 config=0xc4 sample_period=500 CALLCHAIN sample_max_stack=9",
         "type=4 config=0xc5 sample_period=500 -inherit BRANCH_STACK branch.ANY_CALL",
         "type=4 config=0x2e sample_period=500 sample_stack_user=1024" + kDwarf + " ?mmap_data"}},
+      {"terms_switch_flags_on", "record --no-timestamp -e cpu/event=0x3c,time=1,max-stack=5/", {"type=4 config=0x3c CALLCHAIN sample_max_stack=5"}, kPerf},
+      {"one_event_that_reads_itself_has_its_id", "record -e cycles:S", {"READ read.ID ID ?inherit"}, kPerf},
       {"terms_switch_flags_off",
        "record -g -c 7000 -e cpu/event=0x3c,call-graph=no/,cpu/event=0xc0,freq=50/",
        {"type=4 config=0x3c" + kFixed + "7000", "type=4 config=0xc0 CALLCHAIN sample_period=50"}},

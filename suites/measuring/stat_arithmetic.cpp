@@ -197,8 +197,12 @@ DEFINE_CASE(stat, a_weak_group_that_does_not_fit_is_split, .on = kPerf) {
 
 DEFINE_CASE(stat, cpus_are_summed_or_shown_apart) {
   MockSession session = Counting(rig);
-  Table{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-a -e cycles"))}.ExpectCount(
-      "cycles", Of(kCycles));
+  const Table all{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-a -e cycles"))};
+  all.ExpectCount("cycles", Of(kCycles));
+  double running = 0;
+  for (const CounterReading& reading : Readings(session)) running += static_cast<double>(reading.time_running);
+  all.Expect(all.Row("cycles"), "running time", all.Row("cycles").running_time, running);
+  all.Expect(all.Row("cycles"), "share of the time", all.Row("cycles").running_percent, 100);
   Table{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-C 1,3 -e cycles"))}.ExpectCount(
       "cycles", Of(kCycles, 2 + 4));
   for (const StatForm form : kForms) {

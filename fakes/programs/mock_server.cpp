@@ -102,6 +102,7 @@ std::vector<Step> MockServer::StepsBefore(const Connection& connection, MockTask
   if (request.call == Call::kStart) {
     pipes_.UnmapAll(task.pid);
     tasks_.Exec(task);
+    Notify();
     if (!IsWatched(task, /*by_its_own_events=*/false)) return {};
     StartedProgram program{.cpus = options_.hardware.cpus, .serial = workloads_++};
     std::memcpy(static_cast<void*>(&program.landmarks), connection.data.data(),

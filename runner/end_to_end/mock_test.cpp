@@ -100,7 +100,8 @@ TEST_F(MockCommand, StockPerfCountsOnBothKindsOfCoreAndSamplesBranches) {
   box_.Perfrig({"mock", "--work", "20", "--", "perf", "record", "-o", "perf.data", "-N", "-b", "-c",
                 "1000000", "true"});
   EXPECT_THAT(box_.Perfrig({"check", "perf.data"}).out, HasSubstr(" 40 samples"));
-  EXPECT_THAT(box_.Perfrig({"script", "-i", "perf.data", "-F", "brstack"}).out, HasSubstr("/M/-/-/20/"));
+  EXPECT_THAT(box_.Perfrig({"script", "-i", "perf.data", "-F", "brstack"}).out,
+              HasSubstr("/M/-/-/20/"));
 }
 
 }  // namespace

@@ -200,7 +200,8 @@ DEFINE_CASE(stat, cpus_are_summed_or_shown_apart) {
   const Table all{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-a -e cycles"))};
   all.ExpectCount("cycles", Of(kCycles));
   double running = 0;
-  for (const CounterReading& reading : Readings(session)) running += static_cast<double>(reading.time_running);
+  for (const CounterReading& reading : Readings(session))
+    running += static_cast<double>(reading.time_running);
   all.Expect(all.Row("cycles"), "running time", all.Row("cycles").running_time, running);
   all.Expect(all.Row("cycles"), "share of the time", all.Row("cycles").running_percent, 100);
   Table{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-C 1,3 -e cycles"))}.ExpectCount(

@@ -19,7 +19,10 @@ std::vector<FakeSegment> SegmentsOf(const FakeObject& object) {
     const uint64_t its_end = Raw(symbol.address) + std::max<uint64_t>(symbol.size, 1);
     if (its_end <= FakeObject::kLargestFile) end = std::max(end, its_end);
   }
-  return {{.size = AlignUp(end, kPageSize)}};
+  // A module's addresses count from the start of its text.
+  const bool relocatable = object.kind == FakeObject::Kind::kRelocatable;
+  return {{.offset = FileOffset{relocatable ? FakeObject::kHeaderSpace : 0},
+           .size = AlignUp(end, kPageSize)}};
 }
 
 uint8_t InfoOf(const FakeSymbol& symbol) {

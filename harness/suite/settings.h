@@ -21,6 +21,9 @@ struct Settings {
   std::string hardware;
   std::vector<std::string> faults;
 
+  // The adapter of the reader that is the subject `tool`. Without one, that has no cases.
+  std::string adapter;
+
   // A folder of perf.data files.
   std::string recordings;
 

@@ -8,7 +8,7 @@ namespace perfrig {
 namespace {
 
 constexpr std::array<std::string_view, kEverySubject.size()> kNames = {"core", "mock", "perf",
-                                                                       "kernel"};
+                                                                       "kernel", "tool"};
 
 }  // namespace
 

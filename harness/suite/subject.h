@@ -14,6 +14,7 @@ enum class Subject : uint8_t {
   kMock = 1 << 1,    // The simulated kernel.
   kPerf = 1 << 2,    // A perf binary.
   kKernel = 1 << 3,  // The running kernel and its PMU.
+  kTool = 1 << 4,    // Another reader of recordings, through an adapter.
 };
 template <>
 inline constexpr bool kIsFlagBit<Subject> = true;
@@ -23,7 +24,8 @@ inline constexpr Subject kCore = Subject::kCore;
 inline constexpr Subject kMock = Subject::kMock;
 inline constexpr Subject kPerf = Subject::kPerf;
 inline constexpr Subject kKernel = Subject::kKernel;
-inline constexpr std::array kEverySubject = {kCore, kMock, kPerf, kKernel};
+inline constexpr Subject kTool = Subject::kTool;
+inline constexpr std::array kEverySubject = {kCore, kMock, kPerf, kKernel, kTool};
 
 std::string_view SubjectName(Subject subject);
 Result<Subject> ParseSubject(std::string_view name);

@@ -25,11 +25,13 @@ std::vector<Option> CatalogOptions::Options() {
   };
   return {
       {"PATTERN", &selection.patterns, "A glob over ids, or a suite's name (default: every case)"},
-      {"--on", add_subjects, "Subjects: core, mock, perf, kernel (default: all)", "LIST"},
+      {"--on", add_subjects, "Subjects: core, mock, perf, kernel, tool (default: all)", "LIST"},
       {"--tag", &selection.tags, "Only cases with this tag", "TAG"},
       {"--skip", &selection.skips, "Leave out the cases that match", "PATTERN"},
       {"--shard", set_shard, "Only part I of N, counted from 1", "I/N"},
       {"--fixtures", &fixtures, "Add your own YAML, a file or a folder", "PATH"},
+      {"--adapter", NotEmpty(settings.adapter), "Add cases on the reader that this adapter drives",
+       "NAME"},
       {"--recordings", NotEmpty(settings.recordings),
        "Add a case for each perf.data in this folder", "DIR"},
   };

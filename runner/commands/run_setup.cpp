@@ -91,6 +91,7 @@ std::vector<std::string> RunSetup::RerunOptions() const {
   const Settings& settings = cases_.settings;
   AddOptionWords(words, "--perf", {settings.perf});
   AddOptionWords(words, "--fixtures", cases_.fixtures);
+  AddOptionWords(words, "--adapter", {settings.adapter});
   AddOptionWords(words, "--recordings", {settings.recordings});
   AddOptionWords(words, "--hardware", {settings.hardware});
   AddOptionWords(words, "--fault", settings.faults);

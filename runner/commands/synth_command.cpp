@@ -25,13 +25,10 @@ Result<std::map<std::string, ToolCase>> LoadAll(const FixtureFiles& files) {
     const std::string name = PERFRIG_TRY(root.Find("machine")->Text());
     all[name] = {{.location = root.location()}, *machines.Find(name)};
   }
-  for (ToolSuite& suite : PERFRIG_TRY(LoadToolSuites(files))) {
-    for (ToolCase& found : suite.cases) {
-      const std::string id = found.definition.suite + '.' + found.definition.name;
-      const std::string place = found.definition.location.ToString();
-      if (!all.emplace(id, std::move(found)).second)
-        return Fail("{}: duplicate case '{}'", place, id);
-    }
+  for (ToolCase& found : PERFRIG_TRY(LoadToolCases(files))) {
+    const std::string id = found.definition.suite + '.' + found.definition.name;
+    const std::string place = found.definition.location.ToString();
+    if (!all.emplace(id, std::move(found)).second) return Fail("{}: duplicate case '{}'", place, id);
   }
   return all;
 }

@@ -33,7 +33,6 @@ constexpr ReadingCommand kReadingCommands[] = {
     {"report", true, true, true},
     {"mem", true, true, true},
     {"diff", false, true, true},
-    {"annotate", true, true},
     {"inject", true, false, true},
     {"evlist"},
     {"buildid-list"},
@@ -62,6 +61,10 @@ std::string Excerpt(std::string_view output) {
     if (count++ < kMostLines) excerpt += fmt::format("\n  {:.200}", line);
   }
   return excerpt;
+}
+
+Failure FailEnded(std::string_view command, const ProgramOutput& output) {
+  return Fail("{} ended with {}{}", command, output.status.ToString(), Excerpt(output.err));
 }
 
 void MarkHistory(const FakeMachine& machine, CaseContext& context) {
@@ -104,6 +107,8 @@ Program ToolRig::Command(std::vector<std::string> arguments) {
                    context_.subject() == kPerf ? context_.settings().perf : ThisProgram());
   std::vector<std::string> environment = {"HOME=" + folder, "PERF_CONFIG_NOSYSTEM=1", "LC_ALL=C",
                                           "TZ=UTC", "DEBUGINFOD_URLS="};
+  // Tells a wrapper, or an instrumented perf, which case it serves.
+  environment.push_back("PERFRIG_KEPT_FOLDER=" + context_.kept_folder());
   if (std::error_code absent; std::filesystem::exists(Path("sys"), absent)) {
     environment.push_back("SYSFS_PATH=" + Path("sys"));
   }
@@ -125,7 +130,19 @@ Result<ProgramOutput> ToolRig::Run(const Program& program, std::string_view inpu
     inspect_ = ShellQuote(words);
     if (!input.empty()) inspect_ += " < " + ShellQuote({context_.kept_folder() + "/" + recording_});
   }
-  return RunProgram(program, {.input = input});
+  ProgramOutput output = PERFRIG_TRY(RunProgram(program, {.input = input}));
+  output.err = Replaced(output.err, Path(), kFolderWord);
+  return output;
+}
+
+Result<std::string> ToolRig::OutputOf(const std::vector<std::string>& argv) {
+  Program program = Command(argv);
+  program.argv.erase(program.argv.begin());
+  std::error_code reported_when_run;  // A relative path is from our folder, not from the case's.
+  program.argv[0] = std::filesystem::absolute(FindProgram(argv[0]).value_or(argv[0]), reported_when_run);
+  const ProgramOutput output = PERFRIG_TRY(Run(program));
+  if (!output.status.ok()) return FailEnded(argv[0], output);
+  return output.out;
 }
 
 Result<void> ToolRig::Install(const FakeMachine& machine, const RecordingForm& form) {
@@ -151,14 +168,13 @@ Result<ProgramOutput> ToolRig::RunOnRecording(const std::vector<std::string>& co
   };
   add(takes->input, "-i", piped_ ? "-" : Path(recording_));
   add(takes->symfs, "--symfs", Path());
-  add(takes->kallsyms, "--kallsyms", Path(kKallsymsName));
+  // Given both, perf would not read the image.
+  add(takes->kallsyms && !std::ranges::count(command, "--vmlinux"), "--kallsyms", Path(kKallsymsName));
 
   const std::string input = piped_ ? PERFRIG_TRY(ReadFile(Path(recording_))) : "";
-  ProgramOutput output = PERFRIG_TRY(Run(Command(std::move(arguments)), input));
-  output.err = Replaced(output.err, Path(), kFolderWord);
+  const ProgramOutput output = PERFRIG_TRY(Run(Command(std::move(arguments)), input));
   if (output.status.signal() || output.status.ok() == fails) {
-    return Fail("{} ended with {}{}", ShellQuote(command), output.status.ToString(),
-                Excerpt(output.err));
+    return FailEnded(ShellQuote(command), output);
   }
   return output;
 }

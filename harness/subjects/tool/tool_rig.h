@@ -14,7 +14,7 @@
 
 namespace perfrig {
 
-// In arguments, and in what Read() returns, this stands for the case's folder.
+// In arguments, in standard error, and in what Read() returns, this stands for the case's folder.
 inline constexpr std::string_view kFolderWord = "$DIR";
 
 // The commands that Read() can point at a machine, such as "script".
@@ -37,6 +37,9 @@ class ToolRig {
   Program Command(std::vector<std::string> arguments);
   // A failing exit status is not an error here.
   Result<ProgramOutput> Run(const Program& program, std::string_view input = {});
+
+  // What another program prints, when it runs as the subject does. A failing status is an error.
+  Result<std::string> OutputOf(const std::vector<std::string>& argv);
 
   // Writes the machine into the case's folder, for the calls below.
   Result<void> Install(const FakeMachine& machine, const RecordingForm& form = {});

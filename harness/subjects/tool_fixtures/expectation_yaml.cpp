@@ -12,12 +12,6 @@
 namespace perfrig {
 namespace {
 
-Result<std::vector<std::string>> ReadWords(const YamlNode& node) {
-  if (!node.IsScalar()) return node.Texts();
-  return std::vector<std::string>(
-      absl::StrSplit(*node.Text(), absl::ByAnyChar(" \n"), absl::SkipEmpty()));
-}
-
 Result<std::string> ReadValue(const YamlNode& node, ValueKind kind) {
   switch (kind) {
     case ValueKind::kText:
@@ -84,12 +78,6 @@ YamlReader Into(T& variable, Read read) {
   };
 }
 
-Result<Pattern> ReadPattern(const YamlNode& node) {
-  Result<Pattern> pattern = Pattern::Compile(PERFRIG_TRY(node.Text()));
-  if (!pattern) return node.Fail(pattern.error().message);
-  return pattern;
-}
-
 Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
   ToolExpectation expectation{.location = node.location()};
   ExpectedSamples samples;
@@ -100,7 +88,7 @@ Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
   const std::vector<YamlField> text_keys = {
       Required("run", Into(text.command, ReadCommand)),
       Required("output", [&](const YamlNode& lines) { return ReadLines(lines, text.lines); }),
-      Optional("only", Into(text.only, ReadPattern)),
+      Optional("only", text.only),
       Optional("exact", text.exact),
       Optional("any_order", text.any_order),
       Optional("stream", Word(text.from_stderr, {"stdout", "stderr"})),
@@ -123,6 +111,19 @@ Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
 }
 
 }  // namespace
+
+Result<std::vector<std::string>> ReadWords(const YamlNode& node) {
+  if (!node.IsScalar()) return node.Texts();
+  return std::vector<std::string>(
+      absl::StrSplit(*node.Text(), absl::ByAnyChar(" \n"), absl::SkipEmpty()));
+}
+
+Result<void> ReadYaml(const YamlNode& node, Pattern& into) {
+  const Result<Pattern> pattern = Pattern::Compile(PERFRIG_TRY(node.Text()));
+  if (!pattern) return node.Fail(pattern.error().message);
+  into = *pattern;
+  return {};
+}
 
 Result<std::vector<std::string>> ReadCommand(const YamlNode& node) {
   std::vector<std::string> words = PERFRIG_TRY(ReadWords(node));

@@ -9,7 +9,11 @@ namespace perfrig {
 // One expectation, or a list of them. One that could hold whatever a tool prints is an error.
 Result<std::vector<ToolExpectation>> ReadExpectations(const YamlNode& node);
 
-// A list of words, or one text that is split at its blanks. The first is a reading command.
+Result<void> ReadYaml(const YamlNode& node, Pattern& into);
+
+// A list of words, or one text that is split at its blanks.
+Result<std::vector<std::string>> ReadWords(const YamlNode& node);
+// Such words, of which the first is a reading command.
 Result<std::vector<std::string>> ReadCommand(const YamlNode& node);
 
 }  // namespace perfrig

@@ -15,6 +15,12 @@ struct Setup {
   std::vector<RecordingForm> forms = {{}};
 };
 
+struct SuiteContext {
+  std::shared_ptr<const MachineLibrary> machines;
+  SuiteDefinition definition = {.traits = {.on = kCore | kPerf}};
+  Setup setup;
+};
+
 Result<void> ReadSubjects(const YamlNode& node, Subjects& on) {
   on = {};
   for (const YamlNode& item : OneOrMany(node)) {
@@ -71,9 +77,9 @@ Result<void> ReadRewrites(const YamlNode& node, ToolCase& into) {
   return {};
 }
 
-// Adds a case for each form. Any but the plain file adds "_as_FORM" to the name.
-Result<void> ReadCase(const YamlNode& node, const MachineLibrary& machines, Setup setup,
-                      ToolSuite& suite) {
+// A case for each form. Any but the plain file adds "_as_FORM" to the name.
+Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext& suite) {
+  Setup setup = suite.setup;
   ToolCase read{{.suite = suite.definition.name}};
   const auto read_others = [&](const YamlNode& others) {
     return ReadOtherRecordings(others, setup.machine, read);
@@ -83,55 +89,63 @@ Result<void> ReadCase(const YamlNode& node, const MachineLibrary& machines, Setu
     return {};
   };
   PERFRIG_TRY(ReadMap(
-      node,
-      SetupKeys(machines, setup,
-                {Required("name", read.definition.name),
-                 Optional("description", read.definition.description),
-                 Optional("recordings", read_others)},
-                {Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
-                 Required("expect", read_expectations)})));
+      node, SetupKeys(*suite.machines, setup,
+                      {Required("name", read.definition.name),
+                       Optional("description", read.definition.description),
+                       Optional("recordings", read_others)},
+                      {Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
+                       Required("expect", read_expectations)})));
   read.definition.location = node.Find("name")->location();
   read.definition.traits = std::move(setup.traits);
   read.machine = std::move(setup.machine);
+  std::vector<ToolCase> cases;
   for (const RecordingForm& form : setup.forms) {
-    ToolCase& added = suite.cases.emplace_back(read);
+    ToolCase& added = cases.emplace_back(read);
     added.form = form;
-    if (form.name != RecordingForm().name)
-      added.definition.name += fmt::format("_as_{}", form.name);
+    if (form.name != RecordingForm().name) added.definition.name += fmt::format("_as_{}", form.name);
     if (form.compressed) added.definition.traits.needs.emplace_back(kCompressionCapability);
+  }
+  return cases;
+}
+
+Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const MachineLibrary> machines,
+                        const ToolCaseVisitor& visit) {
+  const auto suite = std::make_shared<SuiteContext>(SuiteContext{std::move(machines)});
+  std::vector<std::string> included;
+  std::vector<YamlNode> nodes;
+  PERFRIG_TRY(ReadMap(root, SetupKeys(*suite->machines, suite->setup,
+                                      {Required("suite", suite->definition.name),
+                                       Optional("description", suite->definition.description),
+                                       Optional(kIncludeKey, included)},
+                                      {Required("cases", nodes)})));
+  if (nodes.empty()) return root.Find("cases")->Fail("this checks nothing: give at least one case");
+  suite->definition.location = root.Find("suite")->location();
+  for (const YamlNode& node : nodes) {
+    for (size_t form = 0; ToolCase& read : PERFRIG_TRY(ReadCase(node, *suite))) {
+      visit(suite->definition, std::move(read),
+            [node, suite, form] { return ReadCase(node, *suite).value()[form]; });
+      ++form;
+    }
   }
   return {};
 }
 
-Result<ToolSuite> ReadSuite(const YamlNode& root, const MachineLibrary& machines) {
-  ToolSuite suite{{.traits = {.on = kCore | kPerf}}};
-  Setup setup;
-  std::vector<std::string> included;
-  const auto read_cases = [&](const YamlNode& node) -> Result<void> {
-    for (const YamlNode& item : PERFRIG_TRY(node.List())) {
-      PERFRIG_TRY(ReadCase(item, machines, setup, suite));
-    }
-    if (suite.cases.empty()) return node.Fail("this checks nothing: give at least one case");
-    return {};
-  };
-  PERFRIG_TRY(ReadMap(root, SetupKeys(machines, setup,
-                                      {Required("suite", suite.definition.name),
-                                       Optional("description", suite.definition.description),
-                                       Optional(kIncludeKey, included)},
-                                      {Required("cases", read_cases)})));
-  suite.definition.location = root.Find("suite")->location();
-  return suite;
-}
-
 }  // namespace
 
-Result<std::vector<ToolSuite>> LoadToolSuites(const FixtureFiles& files) {
-  const MachineLibrary machines = PERFRIG_TRY(MachineLibrary::Load(files));
-  std::vector<ToolSuite> suites;
+Result<void> VisitToolCases(const FixtureFiles& files, const ToolCaseVisitor& visit) {
+  const auto machines =
+      std::make_shared<const MachineLibrary>(PERFRIG_TRY(MachineLibrary::Load(files)));
   for (const YamlNode& root : files.Documents(FixtureKind::kSuite)) {
-    suites.push_back(PERFRIG_TRY(ReadSuite(root, machines)));
+    PERFRIG_TRY(VisitSuite(root, machines, visit));
   }
-  return suites;
+  return {};
+}
+
+Result<std::vector<ToolCase>> LoadToolCases(const FixtureFiles& files) {
+  std::vector<ToolCase> cases;
+  PERFRIG_TRY(VisitToolCases(
+      files, [&](const auto&, ToolCase read, const auto&) { cases.push_back(std::move(read)); }));
+  return cases;
 }
 
 }  // namespace perfrig

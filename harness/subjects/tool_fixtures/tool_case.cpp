@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/subjects/tool_fixtures/adapted_cases.h"
+#include "harness/subjects/tool_fixtures/adapter_yaml.h"
+
 namespace perfrig {
 namespace {
 
@@ -50,19 +53,24 @@ std::vector<Mismatch> ToolCase::Mismatches(ToolRig& rig) const {
   return mismatches;
 }
 
-Result<void> RegisterToolCases(const FixtureFiles& files, const Settings&, Registry& registry) {
-  for (ToolSuite& suite : PERFRIG_TRY(LoadToolSuites(files))) {
-    if (!std::ranges::count(registry.suites(), suite.definition.name, &SuiteDefinition::name)) {
-      registry.Add(suite.definition);
+Result<void> RegisterToolCases(const FixtureFiles& files, const Settings& settings, Registry& registry) {
+  const auto adapter = std::make_shared<const std::optional<Adapter>>(
+      PERFRIG_TRY(LoadAdapter(files, settings.adapter)));
+  if (*adapter) registry.Add(ToolCapability(**adapter));
+  // The runner forks for each case, which costs in proportion to its heap. So it keeps no machine.
+  return VisitToolCases(files, [&](const SuiteDefinition& suite, const ToolCase& read,
+                                   const std::function<ToolCase()>& read_again) {
+    if (!std::ranges::count(registry.suites(), suite.name, &SuiteDefinition::name)) {
+      registry.Add(suite);
     }
-    for (ToolCase& tool_case : suite.cases) {
-      CaseDefinition definition = tool_case.definition;
-      definition.body = [shared = std::make_shared<const ToolCase>(std::move(tool_case))](
-                            CaseContext& context) { RunCase(*shared, context); };
-      registry.Add(std::move(definition));
-    }
-  }
-  return {};
+    CaseDefinition definition = read.definition;
+    if (*adapter && CanAdapt(read, **adapter)) definition.traits.on |= kTool;
+    definition.body = [read_again, adapter](CaseContext& context) {
+      context.subject() == kTool ? RunAdapted(read_again(), **adapter, context)
+                                 : RunCase(read_again(), context);
+    };
+    registry.Add(std::move(definition));
+  });
 }
 
 }  // namespace perfrig

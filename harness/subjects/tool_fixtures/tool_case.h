@@ -21,13 +21,13 @@ struct ToolCase {
   std::vector<ToolExpectation> expectations;
 };
 
-struct ToolSuite {
-  SuiteDefinition definition;
-  std::vector<ToolCase> cases;
-};
+// `read_again` gives the same case later, so that a visitor need not keep it.
+using ToolCaseVisitor = std::function<void(const SuiteDefinition& suite, ToolCase read,
+                                           const std::function<ToolCase()>& read_again)>;
 
-// One for each suite document. Every mistake is found here, not when a case runs.
-Result<std::vector<ToolSuite>> LoadToolSuites(const FixtureFiles& files);
+// Every mistake is found here, not when a case runs.
+Result<void> VisitToolCases(const FixtureFiles& files, const ToolCaseVisitor& visit);
+Result<std::vector<ToolCase>> LoadToolCases(const FixtureFiles& files);
 
 // A CaseSource. A document adds its cases to any suite of its name that is there already.
 Result<void> RegisterToolCases(const FixtureFiles& files, const Settings& settings,

@@ -17,8 +17,8 @@ objects: {libc: {symbols: [{name: malloc, at: 700, size: 100}]}}
 records: [mmap: {pid: 1, start: 0x1000, size: 0x1000, file: libc}]
 )";
 
-Result<std::vector<ToolSuite>> Load(const std::string& text) {
-  return LoadToolSuites(
+Result<std::vector<ToolCase>> Load(const std::string& text) {
+  return LoadToolCases(
       PERFRIG_TRY(FixtureFiles::Of({{"m.yaml", std::string(kMachine)}, {"a.yaml", text}})));
 }
 
@@ -83,13 +83,13 @@ TEST(ToolCases, NoCaseChecksNothing) {
 }
 
 TEST(ToolCases, EachFormIsACaseThatTheReaderReadsAlike) {
-  const auto suites = ASSERT_OK(Load(CaseWith(R"(forms: [file, pipe, directory, swapped, zstd_pipe]
+  const auto cases = ASSERT_OK(Load(CaseWith(R"(forms: [file, pipe, directory, swapped, zstd_pipe]
     records: [sample: {pid: 1, ip: 0x12bc, addr: 7, cpu: 2, repeat: 2}]
     expect: {samples: [{sym: malloc}]})")));
-  ASSERT_EQ(suites.at(0).cases.size(), 5U);
-  EXPECT_EQ(suites[0].cases[1].definition.name, "c_as_pipe");
+  ASSERT_EQ(cases.size(), 5U);
+  EXPECT_EQ(cases[1].definition.name, "c_as_pipe");
   const TempFolder folder = ASSERT_OK(TempFolder::Create());
-  for (const ToolCase& one : suites[0].cases) {
+  for (const ToolCase& one : cases) {
     ASSERT_OK(one.WriteTo(folder.path()));
     Reader reader = ASSERT_OK(Reader::Open(folder / kRecordingName));
     std::vector<std::string> samples;

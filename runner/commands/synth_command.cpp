@@ -28,7 +28,8 @@ Result<std::map<std::string, ToolCase>> LoadAll(const FixtureFiles& files) {
   for (ToolCase& found : PERFRIG_TRY(LoadToolCases(files))) {
     const std::string id = found.definition.suite + '.' + found.definition.name;
     const std::string place = found.definition.location.ToString();
-    if (!all.emplace(id, std::move(found)).second) return Fail("{}: duplicate case '{}'", place, id);
+    if (!all.emplace(id, std::move(found)).second)
+      return Fail("{}: duplicate case '{}'", place, id);
   }
   return all;
 }

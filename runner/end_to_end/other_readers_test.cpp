@@ -34,13 +34,17 @@ TEST_F(OtherReaders, AnAdapterIsHeldToTheFieldsThatItGives) {
 }
 
 TEST_F(OtherReaders, AMistakeInAnAdapterStopsTheRun) {
-  EXPECT_THAT(RunAdapted("tid", "frame: nothing\n").err, HasSubstr("mine.yaml:4:8: expected one group"));
-  EXPECT_THAT(sandbox_.Perfrig({"run", "--adapter", "sampy"}).err, HasSubstr("did you mean 'samply'?"));
+  EXPECT_THAT(RunAdapted("tid", "frame: nothing\n").err,
+              HasSubstr("mine.yaml:4:8: expected one group"));
+  EXPECT_THAT(sandbox_.Perfrig({"run", "--adapter", "sampy"}).err,
+              HasSubstr("did you mean 'samply'?"));
 }
 
 TEST_F(OtherReaders, AGeneratedFailureIsShrunkToAFixtureThatFailsAlike) {
-  sandbox_.Write("perf", fmt::format("#!/bin/sh\n[ \"$1\" = --version ] && exec echo perf version 6.12\n"
-                                     "'{}' \"$@\" | sed s/lib2/lib3/\n", BuiltProgram()));
+  sandbox_.Write("perf",
+                 fmt::format("#!/bin/sh\n[ \"$1\" = --version ] && exec echo perf version 6.12\n"
+                             "'{}' \"$@\" | sed s/lib2/lib3/\n",
+                             BuiltProgram()));
   chmod(sandbox_.Path("perf").c_str(), 0700);
   EXPECT_EQ(sandbox_.Perfrig({"run", "generated.history/perf", "--perf", "./perf"}).exit_code, 1);
 
@@ -48,7 +52,8 @@ TEST_F(OtherReaders, AGeneratedFailureIsShrunkToAFixtureThatFailsAlike) {
       "mailed.yaml", sandbox_.Read("perfrig-out/generated.history/perf/shrunk.yaml"));
   for (const auto& [id, exit_code] :
        {std::pair{"generated.seed_1/perf", 1}, {"generated.seed_1/core", 0}}) {
-    EXPECT_EQ(sandbox_.Perfrig({"run", id, "--perf", "./perf", "--fixtures", saved}).exit_code, exit_code);
+    EXPECT_EQ(sandbox_.Perfrig({"run", id, "--perf", "./perf", "--fixtures", saved}).exit_code,
+              exit_code);
   }
 }
 

@@ -55,7 +55,8 @@ ScenarioStep RandomStep(ScenarioStep::Kind kind, Dice& dice) {
   using Kind = ScenarioStep::Kind;
   ScenarioStep step{.kind = kind, .cpu = static_cast<int>(dice.Below(4))};
   step.task = kind == Kind::kStart ? dice.Process() : dice.Task();
-  step.child = kind == Kind::kFork ? dice.Process() : ProcessOfTask(step.task) + dice.Below(kThreads);
+  step.child =
+      kind == Kind::kFork ? dice.Process() : ProcessOfTask(step.task) + dice.Below(kThreads);
   step.name = fmt::format("{}{}", kind == Kind::kMap ? "lib" : "task", dice.Below(kObjects));
   step.start = kLowestAddress + kGrain * dice.Below(kGrains);
   step.size = kGrain * dice.From(1, kGrains / 2);
@@ -71,7 +72,7 @@ ScenarioStep RandomStep(ScenarioStep::Kind kind, Dice& dice) {
 
 Scenario Scenario::FromSeed(uint64_t seed) {
   using enum ScenarioStep::Kind;
-  constexpr ScenarioStep::Kind kMix[] = {kFork, kFork, kClone,  kRename, kExit,   kMap,   kMap,
+  constexpr ScenarioStep::Kind kMix[] = {kFork, kFork, kClone,  kRename, kExit,   kMap,    kMap,
                                          kMap,  kMap,  kSample, kSample, kSample, kSample, kSample};
   Dice dice(seed);
   Scenario scenario{seed};

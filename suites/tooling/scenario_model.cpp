@@ -29,7 +29,8 @@ class Model {
   std::string Take(const ScenarioStep& step) {
     const int process = ProcessOfTask(step.task);
     const std::string ids = fmt::format("pid: {}, tid: {}", process, step.task);
-    if (step.kind == Kind::kStart ? maps_.contains(process) : !names_.contains(step.task)) return "";
+    if (step.kind == Kind::kStart ? maps_.contains(process) : !names_.contains(step.task))
+      return "";
     switch (step.kind) {
       case Kind::kStart:
         maps_[process];
@@ -66,7 +67,9 @@ class Model {
         "        any_order: true\n"
         "        output: |\n",
         rows_, children ? "" : "no-");
-    const auto share = [&](uint64_t period) { return fmt::format("{:.2f}% ", 100.0 * period / total_); };
+    const auto share = [&](uint64_t period) {
+      return fmt::format("{:.2f}% ", 100.0 * period / total_);
+    };
     for (const auto& [key, sums] : entries_) {
       if (!children && sums.samples == 0) continue;
       text += fmt::format("          {}{}{} {} {}\n", children ? share(sums.children) : "",
@@ -125,7 +128,8 @@ class Model {
     ++own.samples;
     total_ += step.period;
     rows_ += fmt::format(
-        "          - {{comm: {}, tid: {}, cpu: {}, time: {}, period: {}, dso: \"{}\", callchain: [{}]}}\n",
+        "          - {{comm: {}, tid: {}, cpu: {}, time: {}, period: {}, dso: \"{}\", callchain: "
+        "[{}]}}\n",
         comm, step.task, step.cpu, step.time, step.period, dso, absl::StrJoin(frames, ", "));
   }
 
@@ -159,7 +163,8 @@ std::string Scenario::ToYaml(std::string_view form) const {
   for (const ScenarioStep& step : steps) {
     const std::string record = model.Take(step);
     if (record.empty()) continue;
-    round.emplace(step.cpu, fmt::format("      - {}, cpu: {}, time: {}}}\n", record, step.cpu, step.time));
+    round.emplace(step.cpu,
+                  fmt::format("      - {}, cpu: {}, time: {}}}\n", record, step.cpu, step.time));
     if (round.size() == kRecordsInRound) finish_round();
   }
   finish_round();
@@ -169,8 +174,9 @@ std::string Scenario::ToYaml(std::string_view form) const {
     if (records.find("file: " + object.name) != std::string::npos) used += ObjectYaml(object);
   }
   const bool children = !form.ends_with("pipe");  // perf never adds them up from a pipe.
-  return fmt::format("suite: generated\nforms: {}\n{}cases:\n  - name: seed_{}\n    records:\n{}    expect:\n{}",
-                     form, used.empty() ? "" : "objects:\n" + used, seed, records, model.Expectations(children));
+  return fmt::format(
+      "suite: generated\nforms: {}\n{}cases:\n  - name: seed_{}\n    records:\n{}    expect:\n{}",
+      form, used.empty() ? "" : "objects:\n" + used, seed, records, model.Expectations(children));
 }
 
 }  // namespace perfrig

@@ -139,7 +139,8 @@ Result<std::string> ToolRig::OutputOf(const std::vector<std::string>& argv) {
   Program program = Command(argv);
   program.argv.erase(program.argv.begin());
   std::error_code reported_when_run;  // A relative path is from our folder, not from the case's.
-  program.argv[0] = std::filesystem::absolute(FindProgram(argv[0]).value_or(argv[0]), reported_when_run);
+  program.argv[0] =
+      std::filesystem::absolute(FindProgram(argv[0]).value_or(argv[0]), reported_when_run);
   const ProgramOutput output = PERFRIG_TRY(Run(program));
   if (!output.status.ok()) return FailEnded(argv[0], output);
   return output.out;
@@ -169,7 +170,8 @@ Result<ProgramOutput> ToolRig::RunOnRecording(const std::vector<std::string>& co
   add(takes->input, "-i", piped_ ? "-" : Path(recording_));
   add(takes->symfs, "--symfs", Path());
   // Given both, perf would not read the image.
-  add(takes->kallsyms && !std::ranges::count(command, "--vmlinux"), "--kallsyms", Path(kKallsymsName));
+  add(takes->kallsyms && !std::ranges::count(command, "--vmlinux"), "--kallsyms",
+      Path(kKallsymsName));
 
   const std::string input = piped_ ? PERFRIG_TRY(ReadFile(Path(recording_))) : "";
   const ProgramOutput output = PERFRIG_TRY(Run(Command(std::move(arguments)), input));

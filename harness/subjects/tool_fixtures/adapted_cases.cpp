@@ -7,7 +7,8 @@
 namespace perfrig {
 namespace {
 
-std::optional<ExpectedSamples> Narrowed(const ToolExpectation& expectation, const Adapter& adapter) {
+std::optional<ExpectedSamples> Narrowed(const ToolExpectation& expectation,
+                                        const Adapter& adapter) {
   const auto* samples = std::get_if<ExpectedSamples>(&expectation.output);
   if (!samples || expectation.versions) return std::nullopt;
   return adapter.Narrow(*samples);
@@ -22,7 +23,9 @@ Result<std::vector<SampleRow>> SamplesOf(const ToolCase& tool_case, const Adapte
 }  // namespace
 
 bool CanAdapt(const ToolCase& tool_case, const Adapter& adapter) {
-  const auto is_left = [&](const ToolExpectation& one) { return Narrowed(one, adapter).has_value(); };
+  const auto is_left = [&](const ToolExpectation& one) {
+    return Narrowed(one, adapter).has_value();
+  };
   return tool_case.definition.traits.on.HasAll(kCore | kPerf) && tool_case.rewrites.empty() &&
          std::ranges::count(adapter.forms, tool_case.form.name) &&
          std::ranges::any_of(tool_case.expectations, is_left);
@@ -46,7 +49,8 @@ void RunAdapted(const ToolCase& tool_case, const Adapter& adapter, CaseContext& 
 CapabilityDefinition ToolCapability(const Adapter& adapter) {
   const auto probe = [commands = adapter.commands](CaseContext&) {
     for (const std::vector<std::string>& command : commands) {
-      if (!FindProgram(command[0])) return Availability::Broken("there is no program " + command[0]);
+      if (!FindProgram(command[0]))
+        return Availability::Broken("there is no program " + command[0]);
     }
     return Availability::Present();
   };

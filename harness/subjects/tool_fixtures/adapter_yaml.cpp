@@ -45,16 +45,19 @@ Result<void> ReadCommands(const YamlNode& node, Adapter& adapter) {
 Result<Adapter> ReadAdapter(const YamlNode& root) {
   Adapter adapter{.location = root.location()};
   std::string description;
-  PERFRIG_TRY(ReadMap(root, {
-      Required("adapter", adapter.name),
-      Optional("description", description),
-      Required("run", [&](const YamlNode& node) { return ReadCommands(node, adapter); }),
-      Required("sample", [&](const YamlNode& node) { return ReadSampleLine(node, adapter.sample); }),
-      Optional("frame", adapter.frame),
-      Optional("ignore", adapter.ignored),
-      Optional("forms", Among("form", RecordingFormNames(), adapter.forms)),
-      Optional("skip", [&](const YamlNode& node) { return ReadSkips(node, adapter); }),
-  }));
+  PERFRIG_TRY(ReadMap(
+      root,
+      {
+          Required("adapter", adapter.name),
+          Optional("description", description),
+          Required("run", [&](const YamlNode& node) { return ReadCommands(node, adapter); }),
+          Required("sample",
+                   [&](const YamlNode& node) { return ReadSampleLine(node, adapter.sample); }),
+          Optional("frame", adapter.frame),
+          Optional("ignore", adapter.ignored),
+          Optional("forms", Among("form", RecordingFormNames(), adapter.forms)),
+          Optional("skip", [&](const YamlNode& node) { return ReadSkips(node, adapter); }),
+      }));
   if (adapter.frame && adapter.frame->groups() != 1) {
     return root.Find("frame")->Fail("expected one group, for the function's name");
   }

@@ -89,12 +89,13 @@ Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext&
     return {};
   };
   PERFRIG_TRY(ReadMap(
-      node, SetupKeys(*suite.machines, setup,
-                      {Required("name", read.definition.name),
-                       Optional("description", read.definition.description),
-                       Optional("recordings", read_others)},
-                      {Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
-                       Required("expect", read_expectations)})));
+      node,
+      SetupKeys(*suite.machines, setup,
+                {Required("name", read.definition.name),
+                 Optional("description", read.definition.description),
+                 Optional("recordings", read_others)},
+                {Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
+                 Required("expect", read_expectations)})));
   read.definition.location = node.Find("name")->location();
   read.definition.traits = std::move(setup.traits);
   read.machine = std::move(setup.machine);
@@ -102,7 +103,8 @@ Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext&
   for (const RecordingForm& form : setup.forms) {
     ToolCase& added = cases.emplace_back(read);
     added.form = form;
-    if (form.name != RecordingForm().name) added.definition.name += fmt::format("_as_{}", form.name);
+    if (form.name != RecordingForm().name)
+      added.definition.name += fmt::format("_as_{}", form.name);
     if (form.compressed) added.definition.traits.needs.emplace_back(kCompressionCapability);
   }
   return cases;
@@ -121,7 +123,7 @@ Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const MachineLibra
   if (nodes.empty()) return root.Find("cases")->Fail("this checks nothing: give at least one case");
   suite->definition.location = root.Find("suite")->location();
   for (const YamlNode& node : nodes) {
-    for (size_t form = 0; ToolCase& read : PERFRIG_TRY(ReadCase(node, *suite))) {
+    for (size_t form = 0; ToolCase & read : PERFRIG_TRY(ReadCase(node, *suite))) {
       visit(suite->definition, std::move(read),
             [node, suite, form] { return ReadCase(node, *suite).value()[form]; });
       ++form;

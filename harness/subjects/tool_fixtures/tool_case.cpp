@@ -53,7 +53,8 @@ std::vector<Mismatch> ToolCase::Mismatches(ToolRig& rig) const {
   return mismatches;
 }
 
-Result<void> RegisterToolCases(const FixtureFiles& files, const Settings& settings, Registry& registry) {
+Result<void> RegisterToolCases(const FixtureFiles& files, const Settings& settings,
+                               Registry& registry) {
   const auto adapter = std::make_shared<const std::optional<Adapter>>(
       PERFRIG_TRY(LoadAdapter(files, settings.adapter)));
   if (*adapter) registry.Add(ToolCapability(**adapter));

@@ -5,7 +5,10 @@ from collections import Counter
 from itertools import zip_longest
 
 FRAME = re.compile(rb"[0-9a-f]+ (\S+ \(.*\))$")
+# What perf gets wrong in a report: the mode of an unknown caller, and all but the start of a name
+# that its thread later replaced with a shorter one.
 MODE = re.compile(rb"\[[.k]\] ")
+LONG_COMM = re.compile(rb"^((?: +[\d.]+%)+ +\S{7})\S+")
 
 
 def samples(lines):
@@ -40,7 +43,7 @@ def of_frames(ours, theirs, perf_loses_frames=False):
 def of_lines(ours, theirs):
     """The same for a report's lines, in any order: perf orders some ties by its own pointers."""
     def count(lines):
-        return Counter(b" ".join(MODE.sub(b"", line).split())
+        return Counter(b" ".join(LONG_COMM.sub(rb"\1", MODE.sub(b"", line)).split())
                        for line in lines if line.strip() and not line.startswith(b"#"))
     our, their = count(ours), count(theirs)
     return (our & their).total(), max(our.total(), their.total())

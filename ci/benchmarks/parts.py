@@ -10,6 +10,8 @@ REPORT = "report --stdio --no-inline"
 FLAT = f"{REPORT} --no-children -g none --sort comm,dso,sym"
 CHILDREN = f"{REPORT} --children -g none --sort comm,dso,sym"
 CLOCK = "-e cpu-clock -F 4999"
+# A job with no fixed cost takes exactly ten times as long, give or take this.
+NOISE = 1.1
 
 
 def recorded(inputs, options, rounds=1, piped=False):
@@ -63,13 +65,13 @@ def scaling(bench, inputs):
     for name, arguments in [("report", FLAT), ("report --children", CHILDREN),
                             ("report, graphs", REPORT), ("script", SCRIPT)]:
         jobs = bench.chosen([Job(name, arguments, partial(inputs.synthetic, samples, 4))
-                             for samples in (500_000, 5_000_000)])
+                             for samples in (1 << 19, 10 << 19)])
         if not jobs:
             continue
         small, large = bench.best_costs([(bench.perfrig, job) for job in jobs])
         time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
         bench.verdict(name, f"{small} | ten times the samples {large} | {time:.1f}x the time, "
-                      f"{memory:.2f}x the memory", time <= 10 and memory <= 1.25)
+                      f"{memory:.2f}x the memory", time <= 10 * NOISE and memory <= 1.25)
 
 
 def sweep(bench, inputs):

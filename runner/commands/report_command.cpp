@@ -31,7 +31,7 @@ class ReportCommand : public Command {
     // As in perf, the limit for entries is also the default limit for branches.
     if (least_percent_) options_.call_graph.least_percent = *least_percent_;
     for (const std::string& text : call_graph_) {
-      const std::string_view wanted = text.empty() ? "graph,0.5,caller" : std::string_view(text);
+      const std::string wanted = text.empty() ? "graph,0.5,caller" : text;
       PERFRIG_TRY(InContext("--call-graph", options_.call_graph.Apply(wanted)));
     }
     PERFRIG_TRY(PerfReport(options_, out));

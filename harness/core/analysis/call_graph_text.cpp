@@ -11,7 +11,7 @@ class GraphPrinter {
       : options_(options.call_graph),
         table_(table),
         out_(out),
-        separator_(options.separator.empty() ? ";" : std::string_view(options.separator)) {}
+        separator_(options.separator.empty() ? ";" : options.separator) {}
 
   // A trunk that holds all of the entry's period needs no figure. With `skip_first` its first
   // frame is left out, since the entry's line begins with that.
@@ -88,7 +88,8 @@ class GraphPrinter {
                      std::vector<FoldedStack>& stacks) const {
     const size_t before = path.size();
     for (const CodeFrame* frame : node.frames) {
-      path.append(path.empty() ? "" : separator_).append(CallFrameText(*frame));
+      if (!path.empty()) path += separator_;
+      path += CallFrameText(*frame);
     }
     for (const CallNode& branch : node.branches) CollectStacks(branch, path, stacks);
     if (node.own.period >= std::max<uint64_t>(table_.least_call_period(), 1)) {
@@ -100,7 +101,7 @@ class GraphPrinter {
   const CallGraphOptions& options_;
   const ReportTable& table_;
   TextSink& out_;
-  std::string_view separator_;
+  std::string separator_;
 };
 
 }  // namespace

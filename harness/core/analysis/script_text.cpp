@@ -24,7 +24,7 @@ void AppendSymbol(const CodeFrame& frame, ScriptFields fields, std::string& text
 
 void AppendDso(const Location& location, std::string& text) {
   text += " (";
-  text += location.dso ? std::string_view(location.dso->name()) : "[unknown]";
+  text += location.dso ? location.dso->name().c_str() : "[unknown]";
   text += ')';
 }
 

@@ -29,9 +29,9 @@ struct Snapshot {
   const mcontext_t& state = context.uc_mcontext;
 #ifdef __x86_64__
   snapshot.mask = 0b111 << 6;
-  snapshot.registers = {state.gregs + REG_RBP, state.gregs + REG_RBP + 1};
-  snapshot.registers.insert(snapshot.registers.end(), state.gregs + REG_RSP,
-                            state.gregs + REG_RIP + 1);
+  for (const int number : {REG_RBP, REG_RSP, REG_RIP}) {
+    snapshot.registers.push_back(state.gregs[number]);
+  }
   const uint64_t stack_pointer = state.gregs[REG_RSP];
 #else
   snapshot.mask = uint64_t{0b1111} << 29;

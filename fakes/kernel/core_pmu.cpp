@@ -41,15 +41,24 @@ const PmuEventModel* FindEvent(const PmuModel& pmu, const Attr& attr) {
   return nullptr;
 }
 
+double FactorOf(const PmuEventModel& event, const Faults& faults) {
+  if (event.counts != Quantity::kInstructions) return event.factor;
+  if (faults.Has("counter-stuck-at-zero")) return 0;
+  return event.factor * (faults.Has("instructions-overcounted") ? 1.005 : 1);
+}
+
 }  // namespace
 
 bool PmuModel::Covers(Cpu cpu) const {
   return cpus.empty() || std::find(cpus.begin(), cpus.end(), cpu) != cpus.end();
 }
 
-Result<PmuBinding> BindToPmu(const HardwareModel& hardware, const Attr& attr, Cpu cpu) {
+Result<PmuBinding> BindToPmu(const HardwareModel& hardware, const Attr& attr, Cpu cpu,
+                             const Faults& faults) {
   const PmuModel* pmu = FindPmu(hardware, attr, cpu);
-  if (pmu == nullptr) return Refuse(ENOENT, "no PMU has this type");
+  if (pmu == nullptr || faults.Has("hardware-events-refused"))
+    return Refuse(ENOENT, "no PMU has this type");
+  if (IsGeneric(attr) && faults.Has("wrong-pmu")) pmu = &hardware.pmus.front();
   if (cpu != Cpu::kNone && !pmu->Covers(cpu)) return Refuse(ENOENT, "the CPU has another PMU");
   const PmuEventModel* event = FindEvent(*pmu, attr);
   if (event == nullptr && IsGeneric(attr)) return Refuse(ENOENT, "the PMU lacks this event");
@@ -64,7 +73,8 @@ Result<PmuBinding> BindToPmu(const HardwareModel& hardware, const Attr& attr, Cp
       attr.branch_sample_type.Has(BranchOption::kCounters)) {
     return Refuse(EOPNOTSUPP, "the PMU logs no counters with its branches");
   }
-  return PmuBinding{pmu, event};
+  const bool dead = pmu != &hardware.pmus.front() && faults.Has("dead-e-core");
+  return PmuBinding{pmu, event, event == nullptr || dead ? 0 : FactorOf(*event, faults)};
 }
 
 bool CounterPool::Take(const PmuBinding& binding) {
@@ -76,7 +86,8 @@ bool CounterPool::Take(const PmuBinding& binding) {
 }
 
 uint64_t AmountCounted(const PmuBinding& binding, const Work& work) {
-  return binding.event == nullptr ? 0 : work[binding.event->counts];
+  if (binding.event == nullptr) return 0;
+  return static_cast<uint64_t>(static_cast<double>(work[binding.event->counts]) * binding.factor);
 }
 
 }  // namespace perfrig

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "fakes/kernel/faults.h"
 #include "fakes/kernel/hardware.h"
 #include "harness/core/abi/attr.h"
 
@@ -12,10 +13,12 @@ namespace perfrig {
 struct PmuBinding {
   const PmuModel* pmu = nullptr;
   const PmuEventModel* event = nullptr;  // Null for a raw code that the model has no event for.
+  double factor = 1;                     // The event's own, and what any fault does to it.
 };
 
 // Finds the PMU and event that an attr means. An error has the errno that Linux gives.
-Result<PmuBinding> BindToPmu(const HardwareModel& hardware, const Attr& attr, Cpu cpu);
+Result<PmuBinding> BindToPmu(const HardwareModel& hardware, const Attr& attr, Cpu cpu,
+                             const Faults& faults);
 
 // The counters of one CPU, handed out first come, first served.
 class CounterPool {

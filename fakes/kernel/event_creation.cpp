@@ -31,7 +31,11 @@ Result<void> FindSource(MockEvent& event, const MockTask& caller, MockMachine& m
   const Attr& attr = event.attr;
   if (attr.type != EventType::kSoftware && attr.type != EventType::kBreakpoint) {
     event.source = EventSource::kHardware;
-    event.binding = PERFRIG_TRY(BindToPmu(machine.hardware(), attr, event.cpu));
+    event.binding = PERFRIG_TRY(BindToPmu(machine.hardware(), attr, event.cpu, machine.faults()));
+    // On arm64 an event has to ask, with the "rdpmc" term.
+    event.readable_by_user =
+        machine.sysctls().user_reads &&
+        (machine.hardware().architecture == Architecture::kX86 || (attr.config1 & 2) != 0);
     return {};
   }
   if (attr.sample_type.Has(SampleField::kBranchStack)) {
@@ -89,7 +93,9 @@ Result<void> CheckGroup(MockEvent& event, const Faults& faults) {
     }
     if (member->source != EventSource::kHardware || event.source != member->source) continue;
     if (member->binding.pmu != event.binding.pmu) return Refuse(EINVAL, "a group has one PMU");
-    if (!pool.Take(member->binding)) return Refuse(EINVAL, "the group needs too many counters");
+    if (!pool.Take(member->binding) && !faults.Has("group-limit-unchecked")) {
+      return Refuse(EINVAL, "the group needs too many counters");
+    }
   }
   return {};
 }

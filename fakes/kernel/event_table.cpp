@@ -22,16 +22,16 @@ bool PmuServes(MockEvent& leader, Cpu cpu) {
 // Shares one CPU's counters among groups, in the order of their priority.
 class Placement {
  public:
-  bool Place(MockEvent& leader) {
+  bool Place(MockEvent& leader, bool exclusive) {
     const std::vector<MockEvent*> members = HardwareMembers(leader);
     if (members.empty()) return true;
     CounterPool trial = pool_;
-    const bool fits = !closed_ && (!leader.attr.exclusive || pool_.empty()) &&
+    const bool fits = !closed_ && (!exclusive || pool_.empty()) &&
                       std::all_of(members.begin(), members.end(),
                                   [&](MockEvent* member) { return trial.Take(member->binding); });
     if (fits) pool_ = trial;
     // Linux tries no further flexible group after one that did not fit.
-    closed_ |= fits ? leader.attr.exclusive : !leader.attr.pinned;
+    closed_ |= fits ? exclusive : !leader.attr.pinned;
     return fits;
   }
 
@@ -149,7 +149,8 @@ void MockEventTable::Schedule(const MockTask& running) {
   for (MockEvent* leader : leaders) {
     const bool wanted =
         leader->enabled() && MayRunOn(*leader, running.cpu) && PmuServes(*leader, running.cpu);
-    const bool placed = wanted && placement.Place(*leader);
+    const bool placed = wanted && placement.Place(*leader, leader->attr.exclusive &&
+                                                               !faults_.Has("exclusive-ignored"));
     if (wanted && !placed && leader->attr.pinned) leader->state = EventState::kError;
     Activate(*leader, placed);
   }

@@ -81,7 +81,7 @@ FileTree FakeSystemFiles(const MockMachine& machine) {
   for (const PmuModel& pmu : hardware.pmus) tree.AddCorePmu(pmu);
   tree.AddTopology(hardware.cpus);
   tree.Add("/proc/sys/kernel/osrelease", kMockKernelRelease);
-  tree.Add("/proc/sys/kernel/nmi_watchdog", 0);
+  tree.Add("/proc/sys/kernel/nmi_watchdog", hardware.host.watchdog ? 1 : 0);
   tree.Add("/proc/sys/kernel/perf_event_paranoid", machine.sysctls().paranoid);
   tree.Add("/proc/sys/kernel/perf_event_max_sample_rate", machine.sysctls().max_sample_rate);
   tree.Add("/proc/sys/kernel/perf_event_max_stack", machine.sysctls().max_stack);

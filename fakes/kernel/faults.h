@@ -62,6 +62,22 @@ inline constexpr auto kFaultNames = std::to_array<std::string_view>({
     "pause-ignored",
     "wakeup-one-late",
     "no-poll-hangup",
+    // The PMU.
+    "instructions-overcounted",
+    "counter-stuck-at-zero",
+    "dead-e-core",
+    "wrong-pmu",
+    "hardware-events-refused",
+    "count-lost-on-migration",
+    "group-limit-unchecked",
+    "multiplexing-unscaled",
+    "exclusive-ignored",
+    "overflow-signals-dropped",
+    "exact-ip-not-marked",
+    "branch-stack-reversed",
+    "branch-filter-ignored",
+    "data-address-off",
+    "counter-register-stale",
 });
 
 // One of kFaultNames. Any other name does not compile.

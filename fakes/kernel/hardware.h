@@ -19,6 +19,7 @@ struct PmuEventModel {
   std::optional<uint64_t> generic;  // Its number as an EventType::kHardware event.
   std::optional<uint64_t> cache;    // Its number as an EventType::kCache event.
   bool fixed_counter = false;       // It has a counter of its own, besides the general ones.
+  double factor = 1;                // How much it counts for each occurrence, if it is not exact.
   bool samples_memory = false;      // Its precise samples describe a load or a store.
 };
 
@@ -39,6 +40,15 @@ struct PmuModel {
 
 enum class Architecture : uint8_t { kX86, kArm64 };
 
+// What stands between a user and the PMU.
+struct HostPolicy {
+  bool privileged = true;
+  int paranoid = 2;
+  int seccomp_errno = 0;                // What a filter answers perf_event_open with.
+  bool watchdog = false;                // It keeps a counter on each CPU.
+  std::optional<uint64_t> lockable_kb;  // The most that one ring may take.
+};
+
 struct HardwareModel {
   std::string name;
   std::string description;
@@ -46,6 +56,7 @@ struct HardwareModel {
   std::string vendor = "GenuineIntel";  // As x86's CPUID gives it.
   int cpus = 2;
   std::vector<PmuModel> pmus;
+  HostPolicy host;
   std::map<std::string, std::string> files;  // More of sysfs and procfs, by absolute path.
 };
 

@@ -3,6 +3,10 @@
 namespace perfrig {
 namespace {
 
+// As on x86, a counter starts below zero, so that a reader has to extend its sign.
+constexpr int kCounterWidth = 48;
+constexpr int64_t kCounterPreset = INT32_MAX;
+
 std::vector<MockEvent*> With(MockEvent* first, std::vector<MockEvent*> rest) {
   rest.insert(rest.begin(), first);
   return rest;
@@ -62,6 +66,10 @@ CounterReading MockEvent::ReadAlone() {
   });
 }
 
+uint64_t MockEvent::CounterRegister() const {
+  return (own.count + departed.count - ring->page().offset) & ((uint64_t{1} << kCounterWidth) - 1);
+}
+
 void MockEvent::UpdateUserPage() {
   if (ring == nullptr) return;
   Tally sum = own;
@@ -69,6 +77,12 @@ void MockEvent::UpdateUserPage() {
   perf_event_mmap_page& page = ring->page();
   ++page.lock;
   page.offset = static_cast<int64_t>(sum.count);
+  if (readable_by_user) {
+    page.cap_user_rdpmc = 1;
+    page.pmc_width = kCounterWidth;
+    page.index = enabled() ? Raw(id) + 1 : 0;
+    if (enabled()) page.offset += kCounterPreset;
+  }
   page.time_enabled = sum.enabled;
   page.time_running = sum.running;
   ++page.lock;

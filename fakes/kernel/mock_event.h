@@ -73,11 +73,14 @@ struct MockEvent {
   CounterReading ReadAlone();
   // Refreshes the counts in the user page, if there is one.
   void UpdateUserPage();
+  // What rdpmc gives, for an event whose user page names a counter.
+  uint64_t CounterRegister() const;
 
   Attr attr;
   EventId id{};
   EventSource source = EventSource::kSoftware;
   PmuBinding binding;
+  bool readable_by_user = false;
   MockTask* task = nullptr;  // Null: every task on `cpu`.
   Cpu cpu = Cpu::kNone;
   MockTask* opener = nullptr;

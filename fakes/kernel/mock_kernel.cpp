@@ -49,6 +49,15 @@ short Readiness(MockEvent& event, const Faults& faults) {
 MockKernel::MockKernel(HardwareModel hardware, const Faults& faults, Pid caller)
     : machine_(std::move(hardware), faults), caller_(&machine_.Spawn(caller, "perfrig")) {
   machine_.Wake(*caller_);
+  const HostPolicy& host = machine_.hardware().host;
+  for (int cpu = 0; host.watchdog && cpu < machine_.hardware().cpus; ++cpu) {
+    // The kernel's own event, with no descriptor. Without a PMU there is none.
+    auto watchdog = CreateEvent({.attr = {.pinned = 1}, .cpu = Cpu{cpu}}, *caller_, machine_);
+    if (watchdog) machine_.events().Add(std::move(*watchdog));
+  }
+  machine_.Reschedule();
+  machine_.sysctls().paranoid = host.paranoid;
+  caller_->privileged = host.privileged;
 }
 
 MockKernel::~MockKernel() {
@@ -90,6 +99,8 @@ Result<std::vector<std::string>> MockKernel::ListFolder(const std::string& path)
 
 Result<EventFd> MockKernel::Open(Attr* attr, const OpenArguments& arguments) {
   machine_.Wait(kCallNanoseconds);
+  if (const int refusal = machine_.hardware().host.seccomp_errno)
+    return Refuse(refusal, "a seccomp filter forbids it");
   if (!kKnownOpenFlags.HasAll(arguments.flags)) return Refuse(EINVAL, "unknown flags");
   EventRequest request{.attr = PERFRIG_TRY(AcceptAttr(attr, machine_)), .cpu = arguments.cpu};
   if (arguments.flags.Has(OpenFlag::kCgroup)) {
@@ -146,6 +157,9 @@ Result<std::span<std::byte>> MockKernel::Map(EventFd fd, const MapArguments& arg
   MockEvent& event = *PERFRIG_TRY(Enter(fd));
   const size_t size = AlignUp(arguments.size, getpagesize());
   PERFRIG_TRY(CheckMapping(event, arguments, size));
+  if (size / 1024 > machine_.hardware().host.lockable_kb.value_or(UINT64_MAX)) {
+    return Refuse(EPERM, "no more memory may be locked");
+  }
   if (event.ring == nullptr) {
     const uint64_t watermark = event.attr.watermark ? event.attr.wakeup_events : 0;
     event.ring =

@@ -22,6 +22,7 @@ void Enable(MockEvent& event, const Faults& /*faults*/) {
 
 void Disable(MockEvent& event, const Faults& faults) {
   if (event.enabled() && !faults.Has("disable-ignored")) event.state = EventState::kOff;
+  if (event.readable_by_user) event.UpdateUserPage();
 }
 
 // As on Linux, what exited children counted stays.

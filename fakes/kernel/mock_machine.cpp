@@ -103,6 +103,10 @@ void MockMachine::Migrate(MockTask& task, Cpu cpu) {
   Dequeue(task, true);
   task.cpu = cpu;
   task.migrated = true;
+  for (MockEvent* event : events_.OfTask(task)) {
+    if (event->source == EventSource::kHardware && faults_.Has("count-lost-on-migration"))
+      event->own.count = 0;
+  }
   Wake(task);
 }
 

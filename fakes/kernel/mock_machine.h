@@ -14,6 +14,8 @@ struct PerfSysctls {
   int paranoid = 2;
   int max_sample_rate = 100'000;
   int max_stack = 127;
+  // Offer rdpmc in user pages. Off for another program, whose rdpmc would be the real one.
+  bool user_reads = false;
 };
 
 class MockMachine {

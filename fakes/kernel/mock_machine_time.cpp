@@ -127,6 +127,10 @@ void MockMachine::Charge(MockTask& running, const Progress& progress, uint64_t n
     if ((event->enabled() && event->head().enabled()) || faults_.Has("time-runs-while-disabled")) {
       event->own.enabled += nanoseconds;
     }
+    if (event->state == EventState::kInactive && event->head().enabled() &&
+        faults_.Has("multiplexing-unscaled") && event->source == EventSource::kHardware) {
+      event->own.running += nanoseconds;
+    }
     if (event->state != EventState::kActive) continue;
     event->own.running += nanoseconds;
     // Counters first, so that a sample which reads them finds them up to date.

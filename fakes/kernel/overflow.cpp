@@ -44,7 +44,12 @@ void Overflow(MockEvent& event, const Moment& moment, const Trigger& trigger, ui
   const bool last = state.allowed != 0 && --state.allowed == 0;
   if (event.attr.sigtrap) RaiseTrap(event, moment, trigger);
   WriteSample(event, moment, trigger, period);
-  SignalOwner(event, last && !moment.faults.Has("no-hangup-signal") ? POLL_HUP : POLL_IN);
+  // As if every fourth interrupt had skidded into the kernel.
+  const bool dropped = moment.faults.Has("overflow-signals-dropped") &&
+                       event.source == EventSource::kHardware && event.attr.exclude_kernel &&
+                       state.total % 4 == 3;
+  if (!dropped)
+    SignalOwner(event, last && !moment.faults.Has("no-hangup-signal") ? POLL_HUP : POLL_IN);
   if (last && !moment.faults.Has("refresh-limit-ignored")) event.state = EventState::kOff;
   ++state.total;
 }

@@ -2,6 +2,8 @@
 
 #include <linux/perf_event.h>
 
+#include <algorithm>
+
 namespace perfrig {
 namespace {
 
@@ -30,8 +32,9 @@ BranchOption LevelOf(const BranchEntry& branch) {
 }  // namespace
 
 std::vector<BranchEntry> RecordedBranches(const PmuBinding& binding, const Attr& attr,
-                                          const Work& work) {
-  const BranchSampleType filter = attr.branch_sample_type;
+                                          const Work& work, const Faults& faults) {
+  BranchSampleType filter = attr.branch_sample_type;
+  if (faults.Has("branch-filter-ignored")) filter |= BranchOption::kAny;
   std::vector<BranchEntry> recorded;
   for (BranchEntry branch : work.branches) {
     if (recorded.size() == binding.pmu->branch_records) break;
@@ -41,6 +44,7 @@ std::vector<BranchEntry> RecordedBranches(const PmuBinding& binding, const Attr&
     if (filter.Has(BranchOption::kNoFlags)) branch.predicted = branch.mispredicted = 0;
     recorded.push_back(branch);
   }
+  if (faults.Has("branch-stack-reversed")) std::reverse(recorded.begin(), recorded.end());
   return recorded;
 }
 

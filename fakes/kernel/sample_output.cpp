@@ -64,7 +64,8 @@ Sample PlainFields(MockEvent& event, const Moment& moment, const Trigger& trigge
   if (trigger.work == nullptr) return sample;
   if (const auto* access =
           PickAccess(event.binding, event.attr, *trigger.work, event.overflow.total)) {
-    DescribeData(sample, access->address, access->page_size);
+    DescribeData(sample, access->address + (moment.faults.Has("data-address-off") ? 64 : 0),
+                 access->page_size);
     sample.weight = access->latency;
     sample.data_src = access->data_src;
   }
@@ -84,7 +85,7 @@ void WriteSample(MockEvent& event, const Moment& moment, const Trigger& trigger,
   const std::vector<std::byte> no_raw_data(sizeof(uint32_t));
   const std::vector<BranchEntry> branches =
       trigger.work == nullptr ? std::vector<BranchEntry>()
-                              : RecordedBranches(event.binding, attr, *trigger.work);
+                              : RecordedBranches(event.binding, attr, *trigger.work, moment.faults);
   const std::vector<uint64_t> user = SelectRegisters(position, attr.sample_regs_user);
   const std::vector<uint64_t> interrupt = SelectRegisters(position, attr.sample_regs_intr);
   sample.callchain = chain;
@@ -100,7 +101,8 @@ void WriteSample(MockEvent& event, const Moment& moment, const Trigger& trigger,
     sample.user_stack = {stack, std::min(stack.size(), position.stack.size())};
   }
 
-  const bool exact = event.source == EventSource::kHardware && attr.precise_ip >= 2;
+  const bool exact = event.source == EventSource::kHardware && attr.precise_ip >= 2 &&
+                     !moment.faults.Has("exact-ip-not-marked");
   const Misc misc(position.mode(), exact ? Flags(MiscBit::kExactIp) : Flags<MiscBit>());
   WriteRecord(event, moment, misc, std::move(sample));
 }

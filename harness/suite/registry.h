@@ -64,10 +64,14 @@ struct Availability {
   }
   static Availability Broken(std::string cause) { return {State::kBroken, {std::move(cause)}}; }
 
+  // The same, as a kind of problem that `doctor` knows by name, such as "seccomp".
+  Availability As(std::string_view kind) const { return {state, obstacle, std::string(kind)}; }
+
   bool present() const { return state == State::kPresent; }
 
   State state = State::kPresent;
   Obstacle obstacle;
+  std::string problem;
 };
 
 // A capability is probed once per run and subject, in a process of its own, by using it. It is

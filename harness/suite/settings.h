@@ -10,8 +10,13 @@
 
 namespace perfrig {
 
+class FixtureFiles;
+
 struct Settings {
   uint64_t seed = 1;
+
+  // Set by the runner before any probe or case.
+  const FixtureFiles* fixtures = nullptr;
 
   // An absolute path, or empty if there is no perf. The runner asks it for its version.
   std::string perf;

@@ -2,6 +2,7 @@ perfrig_library(commands DEPS
   perfrig_analysis
   perfrig_cli
   perfrig_hardware_models
+  perfrig_doctor
   perfrig_measure
   perfrig_coverage
   perfrig_reports

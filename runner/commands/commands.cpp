@@ -5,7 +5,8 @@ namespace perfrig {
 using CommandMaker = std::unique_ptr<Command>();
 
 // Running suites.
-CommandMaker MakeRunCommand, MakeListCommand, MakeBisectCommand, MakeAgentCommand;
+CommandMaker MakeRunCommand, MakeListCommand, MakeDoctorCommand, MakeBisectCommand,
+    MakeAgentCommand;
 
 // Working with results.
 CommandMaker MakeCompareCommand, MakeBaselineCommand, MakeMergeCommand, MakeCoverageCommand;
@@ -28,6 +29,7 @@ Commands AllCommands() {
       // Running suites.
       MakeRunCommand,
       MakeListCommand,
+      MakeDoctorCommand,
       MakeBisectCommand,
       MakeAgentCommand,
 

@@ -9,6 +9,7 @@ namespace {
 
 // A probe tells of a broken capability as a skip with this hint.
 constexpr const char* kBrokenHint = "broken";
+constexpr const char* kProblemHint = "problem";
 
 std::string ProbeId(const std::string& capability, Subject subject) {
   return fmt::format("probe of {}/{}", capability, SubjectName(subject));
@@ -78,6 +79,7 @@ JobPool::Entry CapabilityProbes::EntryFor(const Key& key, JobPool& pool, RunObse
     const Availability availability = capability.probe(context);
     if (availability.present()) return;
     context.Skip(availability.obstacle);
+    context.AddHint(kProblemHint, availability.problem);
     if (availability.state == Availability::State::kBroken) context.AddHint(kBrokenHint, "");
   };
   return {.job = {.id = id,
@@ -104,6 +106,7 @@ void CapabilityProbes::Record(const Key& key, const CaseResult& result) {
   if (IsFailure(result.status)) availability = Availability::Broken(result.failures.back().message);
   for (const Hint& hint : result.hints) {
     if (hint.label == kBrokenHint) availability.state = Availability::State::kBroken;
+    if (hint.label == kProblemHint) availability.problem = hint.text;
     if (hint.label == kPerfPathHint) options_.settings.perf = hint.text;
     if (hint.label == kPerfVersionHint) {
       perf_version_ = hint.text;
@@ -111,6 +114,16 @@ void CapabilityProbes::Record(const Key& key, const CaseResult& result) {
     }
   }
   found_[key] = {{key.first}, availability};
+}
+
+std::vector<std::string> CapabilityProbes::Present() const {
+  std::map<std::string, bool> lacking;
+  for (const auto& [key, lack] : found_) lacking[key.first] |= !lack.availability.present();
+  std::vector<std::string> names;
+  for (const auto& [name, lacked] : lacking) {
+    if (!lacked) names.push_back(name);
+  }
+  return names;
 }
 
 std::vector<Lack> CapabilityProbes::LacksOf(const Case& entry) const {

@@ -16,15 +16,20 @@ struct Lack {
 
 class CapabilityProbes {
  public:
-  // Fills in the path and the version of perf in `options`, when it comes to probe that.
+  // Fills in the fixtures in `options`, and the path and version of perf when it probes that.
   CapabilityProbes(const Catalog& catalog, PlanOptions& options)
-      : catalog_(catalog), options_(options) {}
+      : catalog_(catalog), options_(options) {
+    options_.settings.fixtures = &catalog.fixtures();
+  }
 
   // Probes all that the cases need.
   Result<void> Probe(const std::vector<const Case*>& cases, RunObserver& observer);
 
   // Each need of a probed case that is not met.
   std::vector<Lack> LacksOf(const Case& entry) const;
+
+  // The names of the probed capabilities that every probed subject has.
+  std::vector<std::string> Present() const;
 
   // As perf printed it; empty if it was not probed.
   const std::string& perf_version() const { return perf_version_; }

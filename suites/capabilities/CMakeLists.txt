@@ -1,2 +1,2 @@
-perfrig_library(capabilities CASES COLD DEPS perfrig_mock_programs perfrig_record perfrig_kernel_rig
+perfrig_library(capabilities CASES COLD DEPS perfrig_mock_programs perfrig_record perfrig_pmu_rig
   perfrig_tool_fixtures)

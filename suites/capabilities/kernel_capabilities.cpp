@@ -2,6 +2,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "harness/core/record/proc_text.h"
 #include "suites/capabilities/kernel_probing.h"
 
 namespace perfrig {
@@ -19,23 +20,51 @@ Availability ProbeFeature(KernelRig& rig, std::string_view what, Version since, 
                               fmt::format("use Linux {}.{} or later", since.major, since.minor));
 }
 
-DEFINE_CAPABILITY(kernel, "kernel", "perf_event_open may be called", .on = kKernel) {
-  const Result<TestEvent> event = rig.OpenIfAble(Software(SoftwareEvent::kTaskClock), rig.self());
-  if (event) return Availability::Present();
-  const int refusal = event.error().error_number;
-  if (!rig.kernel().ReadFile("/proc/sys/kernel/perf_event_paranoid") && refusal == ENOSYS) {
-    return Availability::Absent("the kernel has no perf_event_open",
-                                "build it with CONFIG_PERF_EVENTS");
+// Most cases map a ring, so a user who cannot is told once and not by each of them.
+Availability ProbeLockedMemory(KernelRig& rig, const TestEvent& event) {
+  constexpr size_t kPages = 1 + 32;
+  if (event.TryMap({.size = kPages * PageSize()}) != EPERM ||
+      rig.context().settings().disposable_kernel) {
+    return Availability::Present();
   }
-  if ((refusal == EPERM || refusal == ENOSYS) && !rig.context().settings().disposable_kernel) {
+  return Availability::Absent(
+             fmt::format("this user may not lock {} KiB for a ring", kPages * PageSize() / 1024),
+             "stop this user's other recordings, or raise kernel.perf_event_mlock_kb or ulimit -l")
+      .As("locked-memory");
+}
+
+Availability ProbeSystemCall(KernelRig& rig) {
+  const Result<TestEvent> event = rig.OpenIfAble(Software(SoftwareEvent::kTaskClock), rig.self());
+  if (event) return ProbeLockedMemory(rig, *event);
+  const int refusal = event.error().error_number;
+  const auto paranoid = KernelSetting(rig.kernel(), "perf_event_paranoid");
+  if (!paranoid && refusal == ENOSYS) {
+    return Availability::Absent("the kernel has no perf_event_open",
+                                "build it with CONFIG_PERF_EVENTS")
+        .As("no-perf-event");
+  }
+  // Up to level 2, anyone may count the user mode of their own thread.
+  const bool filtered =
+      refusal == EPERM || refusal == ENOSYS || (refusal == EACCES && paranoid.value_or(2) <= 2);
+  if (filtered && !rig.context().settings().disposable_kernel) {
     return Availability::Absent(
-        fmt::format("a seccomp filter or a sandbox refuses perf_event_open ({})",
-                    Errno{refusal}.ToString()),
-        "allow the call (in Docker, --cap-add PERFMON), or run in a VM with --kernel");
+               fmt::format("a seccomp filter or a sandbox refuses perf_event_open ({})",
+                           Errno{refusal}.ToString()),
+               "allow the call (in Docker, --cap-add PERFMON), or run in a VM with --kernel")
+        .As("seccomp");
   }
   Availability refused = Refused(rig, "perf_event_open", event.error());
   refused.obstacle.remedy = "set kernel.perf_event_paranoid to 2 or less, or run as root";
   return refused;
+}
+
+DEFINE_CAPABILITY(kernel, "kernel", "perf_event_open may be called, and a ring mapped",
+                  .on = kKernel) {
+  return ProbeSystemCall(rig);
+}
+
+DEFINE_CAPABILITY(mock, "mock", "The same, on the host that the mock kernel plays", .on = kMock) {
+  return ProbeSystemCall(rig);
 }
 
 DEFINE_CAPABILITY(disposable, "kernel.disposable",

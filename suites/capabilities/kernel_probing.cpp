@@ -10,8 +10,9 @@ Availability Refused(KernelRig& rig, std::string_view what, const Error& error) 
     return Availability::Broken(cause);
   }
   return Availability::Absent(
-      fmt::format("{}; perf_event_paranoid is {}", cause, rig.Sysctl("perf_event_paranoid")),
-      "run as root, or in a VM with --kernel");
+             fmt::format("{}; perf_event_paranoid is {}", cause, rig.Sysctl("perf_event_paranoid")),
+             "run as root, or in a VM with --kernel")
+      .As("paranoid");
 }
 
 Availability ProbeByCounting(KernelRig& rig, std::string_view what, const Attr& attr,

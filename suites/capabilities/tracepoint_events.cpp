@@ -21,8 +21,10 @@ Result<std::string> ReachTracefs(KernelRig& rig) {
 DEFINE_CAPABILITY(tracepoints, "tracepoints", "Tracepoints are listed and counted", .on = kKernel,
                   .needs = {"privileged"}) {
   if (const auto id = ReadEventFile(rig, kRenameTracepoint, "id"); !id) {
-    return Availability::Absent(id.error().message,
-                                "run as root, on a kernel with CONFIG_EVENT_TRACING");
+    return Availability::Absent(
+               id.error().message,
+               "mount tracefs, or run as root on a kernel with CONFIG_EVENT_TRACING")
+        .As("tracefs");
   }
   return ProbeByCounting(rig, "task:task_rename", Renames(rig), Rename);
 }

@@ -114,7 +114,9 @@ Result<TrackedSet> OpenSupported(Kernel& kernel, Groups groups, const SessionTar
   const bool cycles_work = std::any_of(events.begin(), events.end(), [](const SessionEvent& event) {
     return Is(event.spec.attr, HardwareEvent::kCycles) && !event.unsupported;
   });
-  if (cycles_work || !ReplaceCyclesByClock(groups)) return failure;
+  // From a PMU that exists, EINVAL is about the options, and a clock would hide that.
+  const bool wrong_options = unsupported->error_number == EINVAL && !CorePmus(kernel).empty();
+  if (cycles_work || wrong_options || !ReplaceCyclesByClock(groups)) return failure;
   set = PERFRIG_TRY(OpenTracked(kernel, groups, target, options));
   if (FirstUnsupported(set.events) != nullptr) return failure;
   set.clock_for_cycles = true;

@@ -21,6 +21,8 @@ class Host {
   virtual std::vector<Cpu> Cpus() = 0;
   // Nothing if the kernel lacks that clock.
   virtual std::optional<uint64_t> Now(clockid_t clock) = 0;
+  // rdpmc or mrs, on the calling thread's CPU.
+  virtual uint64_t ReadCounterRegister(uint32_t counter) = 0;
   // `name` is a file in /proc/sys/kernel.
   virtual Result<void> WriteSysctl(const std::string& name, int value) = 0;
   // Of the capabilities that the case started with, leaves it those in this mask of CAP_ bits.

@@ -50,8 +50,7 @@ Host& KernelRig::host() {
   if (context_.subject() == kKernel) {
     host_ = MakeLinuxHost(context_);
   } else {
-    const FixtureFiles fixtures = Require("load the fixtures", FixtureFiles::Load());
-    host_ = MakeMockHost(Require("load the hardware", FindHardwareModel(fixtures, hardware_)),
+    host_ = MakeMockHost(Require("load the hardware", FindHardwareModel(fixtures(), hardware_)),
                          context_.settings().faults);
   }
   kernel_ = std::make_unique<TrackingKernel>(host_->kernel(), context_);
@@ -85,6 +84,10 @@ std::string KernelRig::ReadSystemFile(const std::string& path) {
 std::vector<Cpu> KernelRig::cpus() { return host().Cpus(); }
 
 std::optional<uint64_t> KernelRig::Now(clockid_t clock) { return host().Now(clock); }
+
+uint64_t KernelRig::ReadCounterRegister(uint32_t counter) {
+  return host().ReadCounterRegister(counter);
+}
 
 Task& KernelRig::self() { return host().self(); }
 

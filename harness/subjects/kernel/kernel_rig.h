@@ -48,6 +48,10 @@ class KernelRig {
   std::vector<Cpu> cpus();
   // Nothing if the kernel lacks that clock.
   std::optional<uint64_t> Now(clockid_t clock);
+  // rdpmc or mrs. `counter` is one less than the index in the user page of an event on self().
+  uint64_t ReadCounterRegister(uint32_t counter);
+  // The run's, the user's own included.
+  const FixtureFiles& fixtures() const { return *context_.settings().fixtures; }
 
   // The thread that runs the case.
   Task& self();

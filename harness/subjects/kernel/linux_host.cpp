@@ -97,6 +97,8 @@ class LinuxHost final : public Host {
   std::vector<Cpu> Cpus() override { return cpus_; }
   std::optional<uint64_t> Now(clockid_t clock) override { return ReadClock(clock); }
 
+  uint64_t ReadCounterRegister(uint32_t counter) override { return PerfrigReadCounter(counter); }
+
   Result<void> WriteSysctl(const std::string& name, int value) override {
     if (!context_.settings().disposable_kernel) return Fail("this kernel is not disposable");
     return WriteFile("/proc/sys/kernel/" + name, std::to_string(value));

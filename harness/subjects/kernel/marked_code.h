@@ -14,6 +14,8 @@ void PerfrigStoreBytes(uint64_t address, uint64_t count, uint64_t stride);
 void PerfrigLoadBytes(uint64_t address, uint64_t count, uint64_t stride);
 // Returns its argument plus one.
 uint64_t PerfrigMarkedFunction(uint64_t argument);
+// The register of a hardware counter. It faults unless the kernel has offered it.
+uint64_t PerfrigReadCounter(uint32_t counter);
 }
 
 namespace perfrig {

@@ -85,6 +85,21 @@ function PerfrigMarkedFunction
   add x0, x0, #1
   ret
 
+// Each counter is a register of its own name, so this jumps into a table of reads.
+function PerfrigReadCounter
+  adr x1, 1f
+  add x1, x1, w0, uxtw #3
+  br x1
+1:
+  .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30
+  mrs x0, pmevcntr\n\()_el0
+  ret
+  .endr
+  mrs x0, pmccntr_el0
+  ret
+  mrs x0, s3_3_c9_c4_0  // The fixed instruction counter of Armv9.4.
+  ret
+
 #endif
 
   .section .note.GNU-stack, "", %progbits

@@ -73,6 +73,13 @@ FUNCTION(PerfrigMarkedFunction)
   lea 1(%rdi), %rax
   ret
 
+FUNCTION(PerfrigReadCounter)
+  mov %edi, %ecx
+  rdpmc
+  shl $32, %rdx
+  or %rdx, %rax
+  ret
+
 #endif
 
   .section .note.GNU-stack, "", %progbits

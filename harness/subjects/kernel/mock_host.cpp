@@ -45,6 +45,7 @@ class PlayedTask final : public Task {
 class MockHost final : public Host {
  public:
   MockHost(HardwareModel hardware, const Faults& faults) : kernel_(std::move(hardware), faults) {
+    kernel_.machine().sysctls().user_reads = true;
     Adopt(kernel_.caller());
   }
   ~MockHost() override {
@@ -64,6 +65,15 @@ class MockHost final : public Host {
 
   std::optional<uint64_t> Now(clockid_t clock) override {
     return ClockTime(clock, kernel_.machine().now());
+  }
+
+  uint64_t ReadCounterRegister(uint32_t counter) override {
+    MockMachine& machine = kernel_.machine();
+    if (machine.faults().Has("counter-register-stale")) return 0;
+    for (const MockEvent* event : machine.events().OfTask(kernel_.caller())) {
+      if (Raw(event->id) == counter && event->ring != nullptr) return event->CounterRegister();
+    }
+    AbandonCase(fmt::format("no event of this thread is on counter {}", counter));
   }
 
   Result<void> WriteSysctl(const std::string& name, int value) override {

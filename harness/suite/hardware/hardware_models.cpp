@@ -49,12 +49,17 @@ Result<PmuEventModel> ReadEvent(const YamlEntry& entry) {
     (legacy->type == EventType::kCache ? event.cache : event.generic) = legacy->config;
     return {};
   };
+  const auto read_factor = [&](const YamlNode& node) -> Result<void> {
+    event.factor = PERFRIG_TRY(node.Real());
+    if (event.factor >= 0 && event.factor <= 1000) return {};
+    return node.Fail("a factor is between 0 and 1000");
+  };
   PERFRIG_TRY(CheckFileName(entry.key, entry.name));
   PERFRIG_TRY(
-      ReadMap(entry.value,
-              {Required("config", event.config), Required("counts", read_quantity),
-               Optional("terms", event.terms), Optional("generic", read_generic),
-               Optional("fixed", event.fixed_counter), Optional("memory", event.samples_memory)}));
+      ReadMap(entry.value, {Required("config", event.config), Required("counts", read_quantity),
+                            Optional("terms", event.terms), Optional("generic", read_generic),
+                            Optional("fixed", event.fixed_counter), Optional("factor", read_factor),
+                            Optional("memory", event.samples_memory)}));
   return event;
 }
 
@@ -88,6 +93,18 @@ Result<PmuModel> ReadPmu(const YamlEntry& entry, int cpus) {
   return pmu;
 }
 
+Result<void> ReadHost(const YamlNode& node, HostPolicy& host) {
+  const auto read_seccomp = [&](const YamlNode& name) -> Result<void> {
+    host.seccomp_errno =
+        PERFRIG_TRY(name.OneOf("errno", {"EPERM", "ENOSYS"})) == 0 ? EPERM : ENOSYS;
+    return {};
+  };
+  return ReadMap(node,
+                 {Optional("privileged", host.privileged), Optional("paranoid", host.paranoid),
+                  Optional("seccomp", read_seccomp), Optional("watchdog", host.watchdog),
+                  Optional("lockable_kb", host.lockable_kb)});
+}
+
 Result<HardwareModel> ReadModel(const YamlNode& root) {
   HardwareModel model;
   const auto read_cpus = [&](const YamlNode& node) -> Result<void> {
@@ -110,11 +127,12 @@ Result<HardwareModel> ReadModel(const YamlNode& root) {
     }
     return {};
   };
-  PERFRIG_TRY(
-      ReadMap(root, {Required("hardware", model.name), Optional("description", model.description),
-                     Optional("architecture", read_architecture), Optional("vendor", model.vendor),
-                     Required("cpus", read_cpus), Optional("pmus", read_pmus),
-                     Optional("files", Texts(model.files))}));
+  PERFRIG_TRY(ReadMap(
+      root, {Required("hardware", model.name), Optional("description", model.description),
+             Optional("architecture", read_architecture), Optional("vendor", model.vendor),
+             Required("cpus", read_cpus), Optional("pmus", read_pmus),
+             Optional("host", [&](const YamlNode& node) { return ReadHost(node, model.host); }),
+             Optional("files", Texts(model.files))}));
   for (const auto& [path, text] : model.files)
     PERFRIG_TRY(CheckFilePath(*root.Find("files"), path));
   return model;

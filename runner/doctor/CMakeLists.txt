@@ -1,0 +1,1 @@
+perfrig_library(doctor COLD DEPS perfrig_schedule)

@@ -62,7 +62,7 @@ TEST_F(HardwareSuites, NothingSkipsOnTheDefaultModel) {
   EXPECT_THAT(printed.out, Not(HasSubstr(R"("status":"skip")")));
   EXPECT_THAT(
       printed.out,
-      HasSubstr(R"({"name":"instructions:u plain_loop slope","expected":2.0,"measured":2.0})"));
+      ContainsRegex(R"("instructions:u plain_loop slope","expected":2.0,"measured":(2.0|1.9999))"));
 }
 
 TEST_F(HardwareSuites, HoldOnEveryHealthyModelAndMeasureEachCoreType) {

@@ -30,8 +30,12 @@ MockServer::MockServer(const MockOptions& options, Listener listener)
     : options_(options),
       listener_(std::move(listener)),
       kernel_(options.hardware, options.faults, Pid{getpid()}),
-      tasks_(kernel_.machine(), /*privileged=*/!options.paranoid) {
-  kernel_.machine().sysctls().paranoid = options.paranoid.value_or(-1);
+      tasks_(kernel_.machine(),
+             /*privileged=*/!options.paranoid && options.hardware.host.privileged) {
+  // A tool goes by the level and by its real capabilities, so a privileged one is shown the lowest.
+  const HostPolicy& host = options.hardware.host;
+  kernel_.machine().sysctls().paranoid =
+      options.paranoid.value_or(host.privileged ? -1 : host.paranoid);
   // This process is none of the machine's.
   kernel_.machine().Exit(kernel_.caller());
   if (options.delivered != nullptr) pipes_.CopyRecordsTo(*options.delivered);

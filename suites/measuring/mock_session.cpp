@@ -49,8 +49,8 @@ Result<void> MockSession::Run(std::string_view command) {
   return Fail("{:.200} ended with {}\n{:.600}", command, status.ToString(), err);
 }
 
-HardwareModel Hardware(ToolRig& /*rig*/, std::string_view name) {
-  Result<HardwareModel> model = FindHardwareModel(*FixtureFiles::Load(), name);
+HardwareModel Hardware(ToolRig& rig, std::string_view name) {
+  Result<HardwareModel> model = FindHardwareModel(*rig.context().settings().fixtures, name);
   EXPECT_TRUE(model) << ErrorOf(model);
   return model.value_or(HardwareModel());
 }

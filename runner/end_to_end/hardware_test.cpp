@@ -60,9 +60,8 @@ TEST_F(HardwareSuites, NothingSkipsOnTheDefaultModel) {
   const Printed printed = RunHardware({});
   EXPECT_EQ(printed.exit_code, 0) << printed.err;
   EXPECT_THAT(printed.out, Not(HasSubstr(R"("status":"skip")")));
-  EXPECT_THAT(
-      printed.out,
-      ContainsRegex(R"("instructions:u plain_loop slope","expected":2.0,"measured":(2.0|1.9999))"));
+  EXPECT_THAT(printed.out,
+              HasSubstr(R"("instructions:u plain_loop slope","expected":2.0,"measured":2.0,)"));
 }
 
 TEST_F(HardwareSuites, HoldOnEveryHealthyModelAndMeasureEachCoreType) {

@@ -123,6 +123,7 @@ Mismatch DescribeRows(const ExpectedSamples& expected, const std::vector<SampleR
 std::vector<std::string> LinesThatCount(const ExpectedText& expected, std::string_view output) {
   std::vector<std::string> lines;
   for (const std::string& line : NonBlankLines(output)) {
+    if (line.starts_with("# (Tip: ")) continue;  // report picks one at random.
     if (expected.only ? !expected.only->Match(line) : line[0] == '#') continue;
     lines.push_back(expected.exact ? line : CollapseBlanks(line));
   }

@@ -60,6 +60,7 @@ TEST(Compare, HonoursItsOptions) {
   expected.only = ASSERT_OK(Pattern::Compile("[ab]"));
   EXPECT_EQ(Differences(expected, "# a 1\nc\nb\n").size(), 0U);
   EXPECT_EQ(Differences(expected, "b\n# a 1\n").size(), 2U);
+  EXPECT_EQ(Differences(expected, "# a 1\nb\n# (Tip: about b)\n").size(), 0U);
   expected.any_order = true;
   EXPECT_EQ(Differences(expected, "b\n# a 1\n").size(), 0U);
   EXPECT_EQ(Differences(expected, "b\nb\n# a 1\n").size(), 1U);

@@ -21,7 +21,7 @@ endif()
 # Each end_to_end/*_test.cpp drives the built program, as a user does.
 if(PERFRIG_TESTS)
   perfrig_program(perfrig_misbehaving end_to_end/misbehaving_cases.cpp)
-  target_compile_options(perfrig_misbehaving PRIVATE -O0)
+  target_compile_options(perfrig_misbehaving PRIVATE ${PERFRIG_COLD})
 
   add_executable(page_toucher end_to_end/page_toucher.cpp)
   target_compile_options(page_toucher PRIVATE -O0)

@@ -4,6 +4,10 @@ include(GoogleTest)
 include(${CMAKE_CURRENT_LIST_DIR}/runner.cmake)
 set_property(GLOBAL PROPERTY PERFRIG_FIXTURES ${PROJECT_SOURCE_DIR}/fixtures)
 
+# Quicker to compile than -O0 even. And the linker keeps one copy of each inline function, so code
+# built with -O0 would slow down the rest.
+set(PERFRIG_COLD $<$<CONFIG:Release>:-Og>)
+
 function(perfrig_set_options target)
   # Designated initializers leave most fields to their defaults, on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
@@ -17,7 +21,7 @@ endfunction()
 # Builds the current folder's sources as perfrig_NAME, and its *_test.cpp files as NAME_test.
 # Files named *_fuzzer.cpp and *_bench.cpp are programs of their own and are left out.
 #   CASES    the sources register cases or capabilities, so the perfrig program links them whole
-#   COLD     compile without optimization: the code's build time outweighs its run time
+#   COLD     optimize only lightly: the code's build time outweighs its run time
 function(perfrig_library name)
   cmake_parse_arguments(arg "CASES;COLD" "" "DEPS;TEST_DEPS" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp *.S)
@@ -37,7 +41,7 @@ function(perfrig_library name)
   perfrig_set_options(${target})
   target_link_libraries(${target} PUBLIC ${arg_DEPS})
   if(arg_COLD)
-    target_compile_options(${target} PRIVATE -O0)
+    target_compile_options(${target} PRIVATE ${PERFRIG_COLD})
   endif()
 
   # Only ci/fuzz builds these, but every build describes them to clang-tidy.
@@ -60,7 +64,7 @@ function(perfrig_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;DEPS" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   perfrig_set_options(${name})
-  target_compile_options(${name} PRIVATE -O0)
+  target_compile_options(${name} PRIVATE ${PERFRIG_COLD})
   target_link_libraries(${name} PRIVATE ${arg_DEPS} ext::rapidcheck GTest::gmock_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX unit.

@@ -107,7 +107,7 @@ class LayoutBuilder {
   }
 
   Result<uint16_t> SectionOf(const FakeSymbol& symbol) const {
-    for (uint16_t i = 0; i < layout_.segments.size(); ++i) {
+    for (size_t i = 0; i < layout_.segments.size(); ++i) {
       const Elf64_Shdr& header = layout_.sections[i].header;
       if (Raw(symbol.address) - header.sh_addr < header.sh_size) return i + 1;
     }

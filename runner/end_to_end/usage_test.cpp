@@ -20,6 +20,12 @@ TEST(Usage, UnknownCommandIsRefusedByName) {
   EXPECT_THAT(printed.err, HasSubstr("unknown command 'rnu'"));
 }
 
+// The loader holds only the user's own entries to the catalog, so give it ours as the user's.
+TEST(Usage, ShippedKnownDefectsNameCasesThatExist) {
+  const Printed printed = Sandbox().Perfrig({"list", "--fixtures", SourceRoot() + "/fixtures/known"});
+  EXPECT_EQ(printed.exit_code, 0) << printed.err;
+}
+
 TEST(Usage, EveryCommandsHelpHasExamples) {
   const Sandbox box;
   const Printed printed = box.Run({"bash", "-c", R"(

@@ -1,5 +1,7 @@
 #include "fakes/kernel/fake_sysfs.h"
 
+#include <unistd.h>
+
 #include "harness/core/base/files.h"
 
 namespace perfrig {
@@ -91,7 +93,16 @@ FileTree FakeSystemFiles(const MockMachine& machine) {
 }
 
 Result<void> WriteFileTree(const FileTree& tree, const std::string& root) {
-  for (const auto& [path, content] : tree) PERFRIG_TRY(WriteFile(root + path, content));
+  // Most of sysfs repeats a few values, and a link costs far less to make and remove than a file.
+  std::map<std::string_view, std::string> first_with;
+  for (const auto& [path, content] : tree) {
+    const std::string file = root + path;
+    const auto twin = first_with.find(content);
+    // A link also fails while its folder is missing.
+    if (twin != first_with.end() && path.starts_with("/sys/") && link(twin->second.c_str(), file.c_str()) == 0) continue;
+    PERFRIG_TRY(WriteFile(file, content));
+    if (path.starts_with("/sys/")) first_with.emplace(content, file);
+  }
   return {};
 }
 

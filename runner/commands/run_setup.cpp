@@ -39,7 +39,7 @@ std::vector<Option> RunSetup::RunningOptions() {
       {"--require", &options_.required, "A case that lacks this fails, and does not skip",
        "CAPABILITY"},
       {"--baseline", NotEmpty(baseline_), "Judge against the known results in this file", "FILE"},
-      {"-j,--jobs", &options_.jobs, "Cases at a time (default: one for each CPU)", "N"},
+      {"-j,--jobs", &options_.jobs, "Cases at a time (default: the CPUs, plus two)", "N"},
       {"--timeout", &options_.timeout, "Seconds that a case may take (default: 30)", "S"},
       {"--retries", &options_.retries, "Run a failed case again; one that then passes is flaky",
        "N"},

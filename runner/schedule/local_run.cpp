@@ -13,8 +13,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each job holds three descriptors, and the usual limit is 1024.
-constexpr uint64_t kMostJobs = 256;
+// Each job holds four descriptors, and the usual limit is 1024.
+constexpr uint64_t kMostJobs = 200;
+// Cases spend some of their time waiting for the kernel or for a child.
+constexpr uint64_t kSpareJobs = 2;
 
 // A subject that hangs on everything would otherwise cost a whole time limit for every case.
 constexpr int kMostTimeoutsInARow = 6;
@@ -38,7 +40,7 @@ class LocalRun {
 
   Result<void> Run() {
     environment_.seed = options_.settings.seed;
-    options_.jobs = std::min(options_.jobs != 0 ? options_.jobs : environment_.cpus, kMostJobs);
+    options_.jobs = std::min(options_.jobs != 0 ? options_.jobs : environment_.cpus + kSpareJobs, kMostJobs);
     PrepareGoogleTest();
     CapabilityProbes probes(plan_.catalog, options_);
     const Result<void> probed = probes.Probe(plan_.cases, observer_);

@@ -41,5 +41,9 @@ if(PERFRIG_TESTS)
     statically_linked)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/source SYMBOLIC)
 
+  add_test(NAME fixture_schema
+    COMMAND ${PROJECT_SOURCE_DIR}/ci/test-fixture-schema $<TARGET_FILE:perfrig>)
+  set_tests_properties(fixture_schema PROPERTIES SKIP_RETURN_CODE 77)
+
   perfrig_discover_suites(perfrig)
 endif()

@@ -110,6 +110,11 @@ Result<void> Catalog::AddCases() {
     const std::string name = definition.suite + '.' + definition.name;
     PERFRIG_TRY(CheckName("case", definition.name, at));
     PERFRIG_TRY(CheckNeeds(definition.traits.needs, at));
+    for (const std::string& tag : definition.traits.tags) {
+      if (tag.find_first_of(", ") != tag.npos) {
+        return Fail("{}: tag '{}' is not one word; write several as [a, b]", at.ToString(), tag);
+      }
+    }
     PERFRIG_TRY(AddUnique(names, "case", name, definition));
     const auto suite = suites.find(definition.suite);
     if (suite == suites.end()) return Fail("{}: no suite '{}'", at.ToString(), definition.suite);

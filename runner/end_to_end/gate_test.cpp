@@ -53,6 +53,7 @@ TEST_F(Gate, AnEntryAppliesOnlyWithinItsScope) {
     return RunAgainst("- {status: fail, cases: bad.fails/core, when: " + when + "}", {"bad.fails"});
   };
   EXPECT_EQ(run_when("{kernel: '>=2.6', architecture: '*64', cpu: '*'}"), 0);
+  EXPECT_EQ(run_when("{architecture: amd64}") + run_when("{architecture: arm64}"), 1);
   EXPECT_EQ(run_when("{kernel: 2.6}"), 1);
   EXPECT_EQ(run_when("{architecture: s390x}"), 1);
   EXPECT_EQ(run_when("{cpu: 'Alpha*'}"), 1);

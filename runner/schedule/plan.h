@@ -24,7 +24,7 @@ struct PlanOptions {
   }
 
   Settings settings;  // Its perf is as the user named it: empty for the one on PATH.
-  uint64_t jobs = 0;  // Zero: one for each CPU.
+  uint64_t jobs = 0;  // Zero: as many as suit the machine.
   std::optional<double> timeout;
   double slowness = 1;  // Stretches the default time limits on an emulated machine.
   uint64_t retries = 0;

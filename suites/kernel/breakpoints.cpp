@@ -84,20 +84,18 @@ DEFINE_CASE(breakpoint, kernel_address_needs_kernel_mode) {
   EXPECT_EQ(rig.TryOpen(Breakpoint(kBreakOnWrite, kKernelAddress, 8)), EINVAL);
 }
 
-#if defined(__x86_64__)
 // arm64 takes no kernel address for a task at all.
 DEFINE_CASE(breakpoint, kernel_address_needs_cap_sys_admin, .on = kKernel,
-            .needs = {"credentials", "kernel.disposable"}, .claims = Resource::kExclusive) {
+            .needs = {"arch.x86_64", "credentials", "kernel.disposable"}, .claims = Resource::kExclusive) {
   rig.SetSysctl("perf_event_paranoid", 2);
   const Attr attr = With(InKernelToo(Breakpoint(kBreakOnWrite, kKernelAddress, 8)), {"disabled"});
   rig.LimitCapabilities({CAP_PERFMON});
   EXPECT_EQ(rig.TryOpen(attr), EPERM);
 }
 
-DEFINE_CASE(breakpoint, address_has_to_be_aligned) {
+DEFINE_CASE(breakpoint, address_has_to_be_aligned, .needs = {"arch.x86_64"}) {
   EXPECT_EQ(rig.TryOpen(Breakpoint(kBreakOnWrite, WatchedWord() + 2, 4)), EINVAL);
 }
-#endif
 
 // Opens watchpoints on successive words until no register is left.
 std::vector<TestEvent> TakeAllRegisters(KernelRig& rig, const Target& target,
@@ -121,13 +119,11 @@ DEFINE_CASE(breakpoint, every_register_that_is_granted_counts) {
   EXPECT_EQ(Each(events, &TestEvent::Count), Sequence(1, events.size()));
 }
 
-#if defined(__x86_64__)
-DEFINE_CASE(breakpoint, x86_has_four_registers_for_code_and_data, .needs = {"kernel.disposable"}) {
+DEFINE_CASE(breakpoint, x86_has_four_registers_for_code_and_data, .needs = {"arch.x86_64", "kernel.disposable"}) {
   const std::vector<TestEvent> events = TakeAllRegisters(rig, rig.self());
   EXPECT_EQ(events.size(), 4);
   EXPECT_EQ(rig.TryOpen(Calls()), ENOSPC);
 }
-#endif
 
 DEFINE_CASE(breakpoint, registers_are_reserved_while_disabled_and_freed_by_close) {
   const size_t registers = TakeAllRegisters(rig, rig.self()).size();

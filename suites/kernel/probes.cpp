@@ -72,8 +72,7 @@ DEFINE_CASE(kprobe, needs_privilege, .needs = {"credentials"}) {
   EXPECT_EQ(rig.TryOpen(attr), EACCES);
 }
 
-#if defined(__x86_64__)
-DEFINE_CASE(kprobe, planting_one_is_reported_as_a_text_poke, .needs = {"kernel.disposable"}) {
+DEFINE_CASE(kprobe, planting_one_is_reported_as_a_text_poke, .needs = {"arch.x86_64", "kernel.disposable"}) {
   TestEvent pokes = rig.OpenRing(InKernelToo(Dummy({"text_poke"})), rig.self());
   const Address probed{AddressOfKprobe(rig, Kprobe(rig))};
   for (const auto& poke : pokes.Take<TextPokeRecord>()) {
@@ -88,7 +87,6 @@ DEFINE_CASE(kprobe, planting_one_is_reported_as_a_text_poke, .needs = {"kernel.d
   }
   FAIL() << "no TEXT_POKE record has the probe's address";
 }
-#endif
 
 DEFINE_CASE(uprobe, sees_each_calls_argument) {
   Task& task = rig.Spawn();

@@ -138,8 +138,7 @@ DEFINE_CASE(record_output, an_earlier_recording_is_kept_and_the_status_is_the_pr
   EXPECT_EQ(ASSERT_OK(ReadFile(rig.Path("perf.data.old"))), "earlier");
 }
 
-#if defined(__x86_64__)
-DEFINE_CASE(record_output, memory_samples_have_the_accesses_that_were_slow_enough, .on = kPerf) {
+DEFINE_CASE(record_output, memory_samples_have_the_accesses_that_were_slow_enough, .on = kPerf, .needs = {"arch.x86_64"}) {
   MockSession session = Sampling(rig);
   const RecordedFile file =
       ASSERT_OK(RecordFaithfully(session, "mem record -t load --ldlat 99 -c 250000"));
@@ -147,7 +146,6 @@ DEFINE_CASE(record_output, memory_samples_have_the_accesses_that_were_slow_enoug
   EXPECT_EQ(samples.size(), 60);  // A quarter of the instructions are loads.
   EXPECT_EQ(std::ranges::count(samples, 250, &Sample::weight), samples.size());
 }
-#endif
 
 }  // namespace
 }  // namespace perfrig

@@ -70,11 +70,6 @@ void Machine::AddMap(Misc misc, const Mmap2Record& record) {
   }
 }
 
-const MapSet& Machine::kernel_maps() {
-  kernel_.LoadSymbols();
-  return kernel_.maps();
-}
-
 Map Machine::FindMap(const Thread& thread, CpuMode mode, Address address) {
   if (mode == CpuMode::kUser) return thread.space->Find(address);
   const Map* map = mode == CpuMode::kKernel ? kernel_.Find(address) : nullptr;

@@ -30,9 +30,6 @@ class Machine {
   InstructionSet instruction_set() const { return instruction_set_; }
   Thread& GetThread(Pid pid, Tid tid) { return threads_.Get(pid, tid); }
   KernelSpace& kernel() { return kernel_; }
-  // Complete, which takes loading the kernel's symbols.
-  const MapSet& kernel_maps();
-
   // Of the maps that serve `mode`.
   MapsVersion VersionOf(const Thread& thread, CpuMode mode) const {
     if (mode == CpuMode::kUser) return thread.space->version();

@@ -115,7 +115,7 @@ Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
 Result<std::vector<std::string>> ReadWords(const YamlNode& node) {
   if (!node.IsScalar()) return node.Texts();
   return std::vector<std::string>(
-      absl::StrSplit(*node.Text(), absl::ByAnyChar(" \n"), absl::SkipEmpty()));
+      absl::StrSplit(*node.Text(), absl::ByAnyChar(" \t\n"), absl::SkipEmpty()));
 }
 
 Result<void> ReadYaml(const YamlNode& node, Pattern& into) {

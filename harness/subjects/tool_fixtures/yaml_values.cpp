@@ -1,5 +1,7 @@
 #include "harness/subjects/tool_fixtures/yaml_values.h"
 
+#include <filesystem>
+
 #include <absl/strings/escaping.h>
 
 #include "fakes/machine/machine_writer.h"
@@ -37,7 +39,7 @@ Result<std::string> ReadInnerPath(const YamlNode& node) {
   if (path.empty() || path.ends_with('/') || ("/" + path + "/").find("/../") != path.npos) {
     return node.Fail("expected the path of a file, without '..'");
   }
-  const std::string_view inner = std::string_view(path).substr(path.find_first_not_of('/'));
+  const std::string inner = std::filesystem::path(path).lexically_normal().relative_path();
   if (inner == kRecordingName || inner == kKallsymsName) {
     return node.Fail(fmt::format("the name '{}' is taken by the machine's own file", inner));
   }

@@ -1,5 +1,7 @@
 #include "harness/suite/yaml/fixture_files.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -38,7 +40,7 @@ Result<std::vector<std::string>> ExpandPath(const std::string& path) {
   std::vector<std::string> found;
   for (fs::recursive_directory_iterator entry(path, error), end; entry != end && !error;
        entry.increment(error)) {
-    const fs::path extension = entry->path().extension();
+    const std::string extension = absl::AsciiStrToLower(entry->path().extension().native());
     if (entry->path().filename().native().starts_with('.')) {
       entry.disable_recursion_pending();  // Editors' leftovers, and folders such as .github.
     } else if (extension == ".yaml" || extension == ".yml") {

@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_split.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -15,18 +16,48 @@
 namespace perfrig {
 namespace {
 
-// yaml-cpp's own words for a tab in the indentation do not mention the tab.
-std::optional<int> LineIndentedByTab(std::string_view text, int near_line) {
-  int line = 1;
-  for (size_t start = 0; start < text.size() && line <= near_line + 1; ++line) {
-    const size_t end = std::min(text.find('\n', start), text.size());
-    const std::string_view content = text.substr(start, end - start);
-    const size_t indent = content.find_first_not_of(" \t\r");
-    if (indent != content.npos && content[indent] != '#' && content.find('\t') < indent)
-      return line;
-    start = end + 1;
+// yaml-cpp lets a quotation run to the end of the input, and all that it swallows is lost. It does
+// object to an end-of-document mark in one, so this adds that, in the file's own encoding.
+std::string WithEndMark(std::string_view text) {
+  const bool little = text.starts_with("\xff\xfe");
+  const bool big = text.starts_with("\xfe\xff");
+  std::string marked(text);
+  for (const char c : std::string_view("\n...\n")) {
+    marked.append(big ? 1 : 0, '\0').append(1, c).append(little ? 1 : 0, '\0');
+  }
+  return marked;
+}
+
+// The cause of a syntax error, where it is one that yaml-cpp's own words do not name.
+std::optional<std::string> CommonSlip(std::string_view line) {
+  const size_t indent = line.find_first_not_of(" \t\r");
+  if (indent == line.npos || line[indent] == '#') return std::nullopt;
+  if (line.find('\t') < indent) return "a tab indents this line; YAML takes spaces";
+  if (line.find('\r') < line.size() - 1) return "lines end in CR alone; save the file with LF or CRLF";
+  if (line.find("\u00a0") != line.npos) return "the line has a non-breaking space";
+  for (const char* start : {": >", ": *", "- *", "[*", "[>"}) {
+    const size_t at = line.find(start);
+    if (at != line.npos && line.find_first_of("=./0123456789", at) != line.npos) {
+      return "text that starts with '>' or '*' needs quotes";
+    }
   }
   return std::nullopt;
+}
+
+// `last_line` is that of the last value that was read.
+Failure SyntaxError(const YAML::Exception& error, std::string_view text, const std::string& path,
+                    int last_line) {
+  if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
+    return Fail("{}:{}:1: a quotation that starts on this line or the next is never closed", path, last_line);
+  }
+  int number = 0;
+  for (const auto line : absl::StrSplit(absl::string_view(text.data(), text.size()), '\n')) {
+    // The error may be placed on the line after the slip.
+    if (++number < error.mark.line) continue;
+    if (number > error.mark.line + 2) break;
+    if (const auto slip = CommonSlip({line.data(), line.size()})) return Fail("{}:{}:1: {}", path, number, *slip);
+  }
+  return Fail("{}:{}:{}: {}", path, std::min(error.mark.line + 1, number), error.mark.column + 1, error.msg);
 }
 
 }  // namespace
@@ -37,6 +68,7 @@ class YamlNode::Builder : public YAML::EventHandler {
   explicit Builder(const std::string& path)
       : path_(Keep(std::span(path.c_str(), path.size() + 1))) {}
 
+  int last_line() const { return last_line_; }
   std::vector<YamlNode> TakeDocuments() { return std::move(documents_); }
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchors_.clear(); }
@@ -53,12 +85,13 @@ class YamlNode::Builder : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) throw YAML::ParserException(mark, "an alias contains itself");
+    if (found == anchors_.end()) Refuse(NewData(Data::Kind::kNull, mark), "an alias contains itself");
     Attach(found->second.first, found->second.second);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     Data data = NewData(Data::Kind::kScalar, mark);
+    last_line_ = data.line;
     data.size = value.size();
     data.content = Keep(std::span(value));
     Finish(data, {.nodes = 1 + value.size() / kTextPerNode}, anchor);
@@ -97,10 +130,7 @@ class YamlNode::Builder : public YAML::EventHandler {
   };
 
   [[noreturn]] static void Refuse(const Data& at, const std::string& message) {
-    YAML::Mark mark;
-    mark.line = at.line - 1;
-    mark.column = at.column - 1;
-    throw YAML::ParserException(mark, message);
+    throw perfrig::Fail("{}:{}:{}: {}", at.path, at.line, at.column, message).value();
   }
 
   template <typename T>
@@ -190,6 +220,7 @@ class YamlNode::Builder : public YAML::EventHandler {
   std::shared_ptr<std::pmr::memory_resource> arena_ =
       std::make_shared<std::pmr::monotonic_buffer_resource>();
   const char* path_;
+  int last_line_ = 1;
   std::vector<OpenNode> open_;
   absl::flat_hash_map<YAML::anchor_t, std::pair<const Data*, Extent>> anchors_;
   std::vector<YamlNode> documents_;
@@ -198,18 +229,16 @@ class YamlNode::Builder : public YAML::EventHandler {
 Result<std::vector<YamlNode>> YamlNode::ParseAll(std::string_view text, const std::string& path) {
   Builder builder(path);
   try {
-    std::istringstream stream{std::string(text)};
+    std::istringstream stream(WithEndMark(text));
     YAML::Parser parser(stream);
     // yaml-cpp 0.7 finds endless empty documents in a stray comma, without ever consuming it.
     for (size_t documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents > text.size()) return perfrig::Fail("{}: a stray ',' outside any list", path);
+      if (documents > text.size() + 1) return perfrig::Fail("{}: a stray ',' outside any list", path);
     }
   } catch (const YAML::Exception& error) {
-    const SourceLocation at{path, error.mark.line + 1, error.mark.column + 1};
-    if (const auto line = LineIndentedByTab(text, at.line)) {
-      return perfrig::Fail("{}:{}:1: a tab indents this line; YAML takes spaces", path, *line);
-    }
-    return perfrig::Fail("{}: {}", at.ToString(), error.msg);
+    return SyntaxError(error, text, path, builder.last_line());
+  } catch (const Error& refusal) {
+    return Failure(refusal);
   }
   return builder.TakeDocuments();
 }

@@ -28,7 +28,7 @@ class MisbehavingRun : public testing::Test {
 
   RunResults Results() const {
     const auto run = ReadResults(box_.Path("results.json"));
-    EXPECT_OK(run) << printed_.err;
+    EXPECT_TRUE(run) << ErrorOf(run) << printed_.err;
     return run.value_or(RunResults());
   }
 

@@ -27,7 +27,7 @@ std::string Sandbox::Write(const std::string& name, std::string_view content) co
 
 std::string Sandbox::Read(const std::string& name) const {
   const auto text = ReadFile(Path(name));
-  EXPECT_OK(text);
+  EXPECT_TRUE(text) << ErrorOf(text);
   return text.value_or("");
 }
 

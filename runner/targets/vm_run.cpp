@@ -88,12 +88,19 @@ class VmRun {
         kLeast, request_.options.timeout.value_or(kSilencePatience * request_.options.slowness));
   }
 
+  // The guest keeps the time limit itself, but an emulated clock can run far slower than ours.
+  double Deadline(const std::string& running) const {
+    const Case* entry = plan_.catalog.Find(running);
+    return request_.options.TimeoutFor(entry != nullptr ? entry->traits.timeout : 0) + Patience();
+  }
+
   // Until this boot is of no more use.
   Result<void> Follow(VirtualMachine& vm) {
     std::string running;
     Stopwatch since_start;
     while (true) {
-      const auto line = vm.lines().Next(Patience(), [&] { observer_.OnIdle(); });
+      auto line = vm.lines().Next(Patience(), [&] { observer_.OnIdle(); });
+      if (since_start.seconds() > Deadline(running)) line = FailErrno(running, ETIMEDOUT);
       if (!line) {
         lost_seconds_ += since_start.seconds();
         return Blame(running, line.error(), vm.Console(), since_start.seconds());

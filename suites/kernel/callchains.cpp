@@ -242,7 +242,14 @@ DEFINE_CASE(registers, stack_dump_ends_where_the_stack_does, .on = kKernel) {
   const uint64_t valid = sample.user_stack.valid_size;
   EXPECT_EQ(sample.user_stack.bytes.size(), 32768);
   EXPECT_TRUE(valid > 0 && valid < 32768) << valid;
-  EXPECT_EQ((sample.user_registers.values[0] + valid) % PageSize(), 0);
+  // arm64 copies from user memory in blocks of 64 bytes, and gives up the whole of one that faults.
+#if defined(__aarch64__)
+  constexpr uint64_t kCopyBlock = 64;
+#else
+  constexpr uint64_t kCopyBlock = 1;
+#endif
+  const uint64_t end = sample.user_registers.values[0] + valid;
+  EXPECT_LT(AlignUp(end, PageSize()) - end, kCopyBlock);
 }
 
 DEFINE_CASE(registers, stack_dump_shrinks_to_fit_the_record, .claims = Resource::kLockedMemory) {

@@ -23,6 +23,15 @@ uint64_t HighFrequency(KernelRig& rig) {
   return std::min(1000, rig.Sysctl("perf_event_max_sample_rate"));
 }
 
+// Whether a case that waits for samples may store another batch. They come with time, and where a
+// store is quick, as on an emulated CPU whose clock counts instructions, batches alone take little.
+auto Patience(KernelRig& rig) {
+  return [&rig, batches = 0, start = rig.Now(CLOCK_MONOTONIC)]() mutable {
+    constexpr uint64_t kSecond = 1'000'000'000;
+    return ++batches <= kMostBatches || (start && *rig.Now(CLOCK_MONOTONIC) - *start < kSecond);
+  };
+}
+
 DEFINE_CASE(frequency, starts_at_one_and_soon_samples_rarely) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(AtFrequency(10), task);
@@ -41,7 +50,7 @@ DEFINE_CASE(frequency, period_is_the_gap_between_samples) {
   uint64_t previous = 0;
   uint64_t previous_period = 0;
   int agreeing = 0;
-  for (int batch = 0; batch < kMostBatches && agreeing < 3; ++batch) {
+  for (auto may_go_on = Patience(rig); agreeing < 3 && may_go_on();) {
     task.Store(kBatch);
     for (const Sample& sample : event.Samples()) {
       const uint64_t count = sample.read.values[0].value;
@@ -69,7 +78,7 @@ DEFINE_CASE(frequency, can_be_changed) {
   TestEvent event = rig.OpenRing(AtFrequency(1), task);
   event.SetPeriod(HighFrequency(rig));
   size_t samples = 0;
-  for (int batch = 0; batch < kMostBatches && samples < 20; ++batch) {
+  for (auto may_go_on = Patience(rig); samples < 20 && may_go_on();) {
     task.Store(kBatch);
     samples += event.Samples().size();
   }

@@ -13,6 +13,10 @@ namespace {
 
 using Signals = std::vector<DeliveredSignal>;
 
+// A watchpoint can signal the watched task itself only here. On arm64 it fires before the store, so
+// the return from the handler trips it again, without end.
+constexpr std::string_view kSignalsItsOwnTask = "arch.x86_64";
+
 DEFINE_SUITE(signal, "Overflow signals set up with fcntl", .on = kMock | kKernel,
              .needs = {"breakpoints"});
 
@@ -35,13 +39,14 @@ DEFINE_CASE(signal, comes_with_each_overflow) {
 }
 
 DEFINE_CASE(signal, is_sigio_by_default) {
-  const TestEvent event = rig.Open(Sampling(Stores(), 1), rig.self());
+  Task& task = rig.Spawn();
+  const TestEvent event = rig.Open(Sampling(Stores(), 1), task);
   event.SignalTo(rig.self(), 0);
-  rig.self().Store(1);
+  task.Store(1);
   EXPECT_EQ(Each(rig.self().TakeSignals(1), &DeliveredSignal::number), std::vector{SIGIO});
 }
 
-DEFINE_CASE(signal, names_the_event_that_overflowed) {
+DEFINE_CASE(signal, names_the_event_that_overflowed, .needs = {kSignalsItsOwnTask}) {
   Task& task = rig.Spawn();
   const TestEvent first = rig.Open(Sampling(Stores(0), 1), task);
   const TestEvent second = rig.Open(Sampling(Stores(1), 1), Target(task).In(first));
@@ -65,10 +70,11 @@ DEFINE_CASE(signal, last_of_a_refresh_is_a_hangup) {
 DEFINE_CASE(signal, wakeup_does_not_hide_the_hangup) {
   Attr attr = With(Sampling(Stores(), 1), {"disabled"});
   attr.wakeup_events = 1;
-  const TestEvent event = rig.OpenRing(attr, rig.self());
+  Task& task = rig.Spawn();
+  const TestEvent event = rig.OpenRing(attr, task);
   event.SignalTo(rig.self());
   event.Refresh(1);
-  rig.self().Store(1);
+  task.Store(1);
   EXPECT_EQ(rig.self().TakeSignals(1), Signals{From(event, POLL_HUP)});
 }
 
@@ -154,7 +160,7 @@ DeliveredSignal Trap(int word = 0, uint64_t data = kData) {
   return {SIGTRAP, kTrapPerf, -1, WatchedWord(word), data, EventType::kBreakpoint};
 }
 
-DEFINE_CASE(sigtrap, carries_the_address_type_and_data) {
+DEFINE_CASE(sigtrap, carries_the_address_type_and_data, .needs = {kSignalsItsOwnTask}) {
   Task& task = rig.Spawn();
   const TestEvent event = rig.Open(Trapping(Stores(1)), task);
   task.Store(1, 1);
@@ -162,14 +168,14 @@ DEFINE_CASE(sigtrap, carries_the_address_type_and_data) {
   EXPECT_EQ(rig.self().TakeSignals(), Signals());
 }
 
-DEFINE_CASE(sigtrap, comes_with_every_overflow_however_close) {
+DEFINE_CASE(sigtrap, comes_with_every_overflow_however_close, .needs = {kSignalsItsOwnTask}) {
   Task& task = rig.Spawn();
   const TestEvent event = rig.Open(Trapping(Stores(), 2), task);
   task.Store(41);
   EXPECT_EQ(task.TakeSignals(), Signals(20, Trap()));
 }
 
-DEFINE_CASE(sigtrap, goes_to_the_thread_that_overflowed) {
+DEFINE_CASE(sigtrap, goes_to_the_thread_that_overflowed, .needs = {kSignalsItsOwnTask}) {
   Task& task = rig.Spawn();
   const TestEvent event = rig.Open(With(Trapping(Stores()), {"inherit", "inherit_thread"}), task);
   Task& thread = task.StartThread();
@@ -179,14 +185,14 @@ DEFINE_CASE(sigtrap, goes_to_the_thread_that_overflowed) {
   EXPECT_EQ(task.TakeSignals(), Signals{Trap()});
 }
 
-DEFINE_CASE(sigtrap, comes_with_the_sample_not_instead) {
+DEFINE_CASE(sigtrap, comes_with_the_sample_not_instead, .needs = {kSignalsItsOwnTask}) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(Trapping(Stores()), task);
   task.Store(3);
   EXPECT_EQ(event.Samples().size(), 3);
 }
 
-DEFINE_CASE(sigtrap, data_can_be_changed_in_every_heir) {
+DEFINE_CASE(sigtrap, data_can_be_changed_in_every_heir, .needs = {kSignalsItsOwnTask}) {
   const Founder founder(rig);
   Attr attr = With(Trapping(Stores()), {"inherit"});
   attr.sample_max_stack = 1;
@@ -212,7 +218,7 @@ DEFINE_CASE(sigtrap, names_a_clock_by_the_type_that_was_opened, .needs = {"clock
   EXPECT_EQ(signals[0], (DeliveredSignal{SIGTRAP, kTrapPerf, -1, {}, kData, EventType::kSoftware}));
 }
 
-DEFINE_CASE(sigtrap, spares_a_child_that_has_no_handlers, .on = kKernel) {
+DEFINE_CASE(sigtrap, spares_a_child_that_has_no_handlers, .on = kKernel, .needs = {kSignalsItsOwnTask}) {
   const TestEvent event = rig.Open(With(Trapping(Stores()), {"inherit"}), rig.self());
   clone_args arguments = {.flags = CLONE_CLEAR_SIGHAND, .exit_signal = SIGCHLD};
   const long child = syscall(SYS_clone3, &arguments, sizeof arguments);

@@ -1,6 +1,7 @@
 #include "harness/core/symbols/symbol_table.h"
 
 #include <algorithm>
+#include <tuple>
 #include <bit>
 
 #include "harness/core/base/bytes.h"
@@ -85,8 +86,10 @@ bool SymbolTable::IsBetter(Symbol& challenger, Symbol& holder) {
   if (challenger.name == holder.name) return false;
   FinishName(challenger);
   FinishName(holder);
-  return std::pair(LeadingUnderscores(challenger.name), holder.name.size()) <
-         std::pair(LeadingUnderscores(holder.name), challenger.name.size());
+  // Before Linux 4.17, each system call had a wrapper of the same length at the same address.
+  const auto is_wrapper = [](const Symbol& s) { return s.name.starts_with("SyS") || s.name.starts_with("compat_SyS"); };
+  return std::tuple(LeadingUnderscores(challenger.name), holder.name.size(), is_wrapper(challenger)) <
+         std::tuple(LeadingUnderscores(holder.name), challenger.name.size(), is_wrapper(holder));
 }
 
 void SymbolTable::DropAliases() {

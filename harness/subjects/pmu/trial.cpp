@@ -122,7 +122,9 @@ Availability ProbeEachCoreType(KernelRig& rig, const Availability& otherwise,
     Availability found = otherwise;
     try {
       TestCore core(rig, type);
-      if (works(core) || works(core)) continue;
+      if (works(core)) continue;
+      // Once more, since another user of the PMU can spoil one try.
+      if (works(core)) continue;
     } catch (const Hindrance& hindrance) {
       found = Availability::Absent(hindrance.cause, hindrance.error_number == 0
                                                         ? kWaitForThePmu

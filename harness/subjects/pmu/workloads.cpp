@@ -47,7 +47,7 @@ Address At(T* place) {
 
 // Sattolo's shuffle, which leaves one cycle through all the slots.
 void Link(uint32_t ArenaSlot::*link, uint64_t slots) {
-  const uint64_t offset = At(&(perfrig_arena->*link)) - At(perfrig_arena);
+  const uint64_t offset = At(&(perfrig_arena[0].*link)) - At(perfrig_arena);
   for (uint64_t i = 0; i < slots; ++i) perfrig_arena[i].*link = i * sizeof(ArenaSlot) + offset;
   uint64_t random = 1;
   for (uint64_t i = slots - 1; i > 0; --i) {

@@ -2,6 +2,8 @@
 // each case works until the period has moved as it has to, and fails only if it never does.
 #include <algorithm>
 
+#include <algorithm>
+
 #include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
@@ -73,16 +75,24 @@ DEFINE_CASE(frequency, heir_starts_from_its_parents_period) {
   EXPECT_EQ(event.Samples().size(), 0);
 }
 
+// Only the first step of the period is judged: for a quick software event Linux then overshoots,
+// and may never come back. That step is an eighth of the way to rate / frequency, and is taken only
+// after a gap of under two ticks. So at 1 Hz it is above 6000, and at 1000 Hz below for any store
+// that takes over 25 ns.
 DEFINE_CASE(frequency, can_be_changed) {
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(AtFrequency(1), task);
   event.SetPeriod(HighFrequency(rig));
-  size_t samples = 0;
-  for (auto may_go_on = Patience(rig); samples < 20 && may_go_on();) {
-    task.Store(kBatch);
-    samples += event.Samples().size();
+  task.Store(kBatch);
+  const Numbers periods = Each(event.Samples(), &Sample::period);
+  ASSERT_GE(periods.size(), 2);
+  const auto raised = std::find_if(periods.begin(), periods.end(), [](uint64_t period) { return period > 1; });
+  // Stores that are slower than the frequency leave the period at 1, and are all sampled.
+  if (raised == periods.end()) {
+    EXPECT_EQ(periods.size(), kBatch);
+  } else {
+    EXPECT_LT(*raised, 5000);
   }
-  EXPECT_GE(samples, 20);
 }
 
 }  // namespace

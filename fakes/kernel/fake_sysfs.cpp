@@ -99,7 +99,9 @@ Result<void> WriteFileTree(const FileTree& tree, const std::string& root) {
     const std::string file = root + path;
     const auto twin = first_with.find(content);
     // A link also fails while its folder is missing.
-    if (twin != first_with.end() && path.starts_with("/sys/") && link(twin->second.c_str(), file.c_str()) == 0) continue;
+    if (twin != first_with.end() && path.starts_with("/sys/") &&
+        link(twin->second.c_str(), file.c_str()) == 0)
+      continue;
     PERFRIG_TRY(WriteFile(file, content));
     if (path.starts_with("/sys/")) first_with.emplace(content, file);
   }

@@ -87,8 +87,9 @@ Result<void> ReadYaml(const YamlNode& node, VersionRange& into) {
 }
 
 Result<void> ReadYaml(const YamlNode& node, Scope& into) {
-  PERFRIG_TRY(ReadMap(node, {Optional("kernel", into.kernel), Optional("perf", into.perf),
-                        Optional("architecture", into.architecture), Optional("cpu", into.cpu)}));
+  PERFRIG_TRY(
+      ReadMap(node, {Optional("kernel", into.kernel), Optional("perf", into.perf),
+                     Optional("architecture", into.architecture), Optional("cpu", into.cpu)}));
   // Debian's and the kernel's names, for those that uname gives.
   if (into.architecture == "amd64" || into.architecture == "x86-64") into.architecture = "x86_64";
   if (into.architecture == "arm64") into.architecture = "aarch64";

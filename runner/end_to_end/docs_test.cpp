@@ -82,7 +82,8 @@ TEST_P(Docs, RunAsWritten) {
   const Sandbox box;
   fs::create_symlink(*perf, box.Path("perf"));
   const std::string page = ASSERT_OK(ReadFile(SourceRoot() + '/' + GetParam()));
-  std::string script = "PATH=$0:$PATH\n";
+  // As in perf, a pipe on standard input would be taken for the recording.
+  std::string script = "PATH=$0:$PATH; exec </dev/null\n";
   if (page.find("find_package(perfrig") != page.npos) script += kInstall;
   for (const Block& block : BlocksOf(page)) {
     if (block.comment.starts_with("file: ")) {

@@ -22,7 +22,8 @@ TEST(Usage, UnknownCommandIsRefusedByName) {
 
 // The loader holds only the user's own entries to the catalog, so give it ours as the user's.
 TEST(Usage, ShippedKnownDefectsNameCasesThatExist) {
-  const Printed printed = Sandbox().Perfrig({"list", "--fixtures", SourceRoot() + "/fixtures/known"});
+  const Printed printed =
+      Sandbox().Perfrig({"list", "--fixtures", SourceRoot() + "/fixtures/known"});
   EXPECT_EQ(printed.exit_code, 0) << printed.err;
 }
 

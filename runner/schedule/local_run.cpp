@@ -40,7 +40,8 @@ class LocalRun {
 
   Result<void> Run() {
     environment_.seed = options_.settings.seed;
-    options_.jobs = std::min(options_.jobs != 0 ? options_.jobs : environment_.cpus + kSpareJobs, kMostJobs);
+    options_.jobs =
+        std::min(options_.jobs != 0 ? options_.jobs : environment_.cpus + kSpareJobs, kMostJobs);
     PrepareGoogleTest();
     CapabilityProbes probes(plan_.catalog, options_);
     const Result<void> probed = probes.Probe(plan_.cases, observer_);

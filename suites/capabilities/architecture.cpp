@@ -12,8 +12,11 @@ Availability ProbeX86(CaseContext& /*context*/) {
 #endif
 }
 
-const bool kAdded = Registry::Global().Add(CapabilityDefinition{
-    "arch.x86_64", "The machine is x86-64", kCore | kMock | kPerf | kKernel, {__FILE__, __LINE__}, ProbeX86});
+const bool kAdded = Registry::Global().Add(CapabilityDefinition{"arch.x86_64",
+                                                                "The machine is x86-64",
+                                                                kCore | kMock | kPerf | kKernel,
+                                                                {__FILE__, __LINE__},
+                                                                ProbeX86});
 
 }  // namespace
 }  // namespace perfrig

@@ -5,7 +5,7 @@ namespace perfrig {
 Availability Refused(KernelRig& rig, std::string_view what, const Error& error) {
   const Errno refusal{error.error_number};
   const std::string cause = fmt::format("the kernel refuses {} ({})", what, refusal.ToString());
-  const bool for_privilege = refusal == EACCES || refusal == EPERM;
+  const bool for_privilege = error.error_number == EACCES || error.error_number == EPERM;
   if (!for_privilege || rig.context().settings().disposable_kernel) {
     return Availability::Broken(cause);
   }

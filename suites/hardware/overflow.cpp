@@ -17,7 +17,8 @@ struct Sampled {
         event(core.OpenSampling(core.Parse(name), plan.period, fields)) {}
 
   double periods() const {
-    return static_cast<double>(ReadUndisturbed(event).values[0].value / plan.period);
+    const uint64_t whole = ReadUndisturbed(event).values[0].value / plan.period;
+    return static_cast<double>(whole);
   }
 
   SamplingPlan plan;

@@ -86,7 +86,8 @@ DEFINE_CASE(breakpoint, kernel_address_needs_kernel_mode) {
 
 // arm64 takes no kernel address for a task at all.
 DEFINE_CASE(breakpoint, kernel_address_needs_cap_sys_admin, .on = kKernel,
-            .needs = {"arch.x86_64", "credentials", "kernel.disposable"}, .claims = Resource::kExclusive) {
+            .needs = {"arch.x86_64", "credentials", "kernel.disposable"},
+            .claims = Resource::kExclusive) {
   rig.SetSysctl("perf_event_paranoid", 2);
   const Attr attr = With(InKernelToo(Breakpoint(kBreakOnWrite, kKernelAddress, 8)), {"disabled"});
   rig.LimitCapabilities({CAP_PERFMON});
@@ -119,7 +120,8 @@ DEFINE_CASE(breakpoint, every_register_that_is_granted_counts) {
   EXPECT_EQ(Each(events, &TestEvent::Count), Sequence(1, events.size()));
 }
 
-DEFINE_CASE(breakpoint, x86_has_four_registers_for_code_and_data, .needs = {"arch.x86_64", "kernel.disposable"}) {
+DEFINE_CASE(breakpoint, x86_has_four_registers_for_code_and_data,
+            .needs = {"arch.x86_64", "kernel.disposable"}) {
   const std::vector<TestEvent> events = TakeAllRegisters(rig, rig.self());
   EXPECT_EQ(events.size(), 4);
   EXPECT_EQ(rig.TryOpen(Calls()), ENOSPC);

@@ -2,8 +2,6 @@
 // each case works until the period has moved as it has to, and fails only if it never does.
 #include <algorithm>
 
-#include <algorithm>
-
 #include "harness/subjects/kernel/vocabulary.h"
 
 namespace perfrig {
@@ -75,24 +73,24 @@ DEFINE_CASE(frequency, heir_starts_from_its_parents_period) {
   EXPECT_EQ(event.Samples().size(), 0);
 }
 
-// Only the first step of the period is judged: for a quick software event Linux then overshoots,
-// and may never come back. That step is an eighth of the way to rate / frequency, and is taken only
-// after a gap of under two ticks. So at 1 Hz it is above 6000, and at 1000 Hz below for any store
-// that takes over 25 ns.
-DEFINE_CASE(frequency, can_be_changed) {
+// Only the period's first step is judged: for a quick software event Linux then overshoots, and may
+// never come back. That step is an eighth of the way, so stores of that many last an eighth of
+// 1 / frequency: 125 ms at the old one, and 125 us at the new. The mock takes no such steps.
+DEFINE_CASE(frequency, can_be_changed, .on = kKernel) {
   Task& task = rig.Spawn();
-  TestEvent event = rig.OpenRing(AtFrequency(1), task);
+  TestEvent event = rig.OpenRing(AtFrequency(1, kTime | kPeriod), task);
   event.SetPeriod(HighFrequency(rig));
   task.Store(kBatch);
-  const Numbers periods = Each(event.Samples(), &Sample::period);
-  ASSERT_GE(periods.size(), 2);
-  const auto raised = std::find_if(periods.begin(), periods.end(), [](uint64_t period) { return period > 1; });
-  // Stores that are slower than the frequency leave the period at 1, and are all sampled.
-  if (raised == periods.end()) {
-    EXPECT_EQ(periods.size(), kBatch);
-  } else {
-    EXPECT_LT(*raised, 5000);
+  const auto samples = event.Samples();
+  uint64_t store_time = UINT64_MAX;
+  for (size_t i = 1; i < samples.size(); ++i) {
+    store_time = std::min(store_time, samples[i].time - samples[i - 1].time);
+    if (samples[i].period == 1) continue;
+    EXPECT_LT(samples[i].period * store_time, 4'000'000);
+    return;
   }
+  // Stores that are slower than the frequency leave the period at 1, and are all sampled.
+  EXPECT_EQ(samples.size(), kBatch);
 }
 
 }  // namespace

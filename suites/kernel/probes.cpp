@@ -72,7 +72,8 @@ DEFINE_CASE(kprobe, needs_privilege, .needs = {"credentials"}) {
   EXPECT_EQ(rig.TryOpen(attr), EACCES);
 }
 
-DEFINE_CASE(kprobe, planting_one_is_reported_as_a_text_poke, .needs = {"arch.x86_64", "kernel.disposable"}) {
+DEFINE_CASE(kprobe, planting_one_is_reported_as_a_text_poke,
+            .needs = {"arch.x86_64", "kernel.disposable"}) {
   TestEvent pokes = rig.OpenRing(InKernelToo(Dummy({"text_poke"})), rig.self());
   const Address probed{AddressOfKprobe(rig, Kprobe(rig))};
   for (const auto& poke : pokes.Take<TextPokeRecord>()) {

@@ -218,7 +218,8 @@ DEFINE_CASE(sigtrap, names_a_clock_by_the_type_that_was_opened, .needs = {"clock
   EXPECT_EQ(signals[0], (DeliveredSignal{SIGTRAP, kTrapPerf, -1, {}, kData, EventType::kSoftware}));
 }
 
-DEFINE_CASE(sigtrap, spares_a_child_that_has_no_handlers, .on = kKernel, .needs = {kSignalsItsOwnTask}) {
+DEFINE_CASE(sigtrap, spares_a_child_that_has_no_handlers, .on = kKernel,
+            .needs = {kSignalsItsOwnTask}) {
   const TestEvent event = rig.Open(With(Trapping(Stores()), {"inherit"}), rig.self());
   clone_args arguments = {.flags = CLONE_CLEAR_SIGHAND, .exit_signal = SIGCHLD};
   const long child = syscall(SYS_clone3, &arguments, sizeof arguments);

@@ -138,7 +138,8 @@ DEFINE_CASE(record_output, an_earlier_recording_is_kept_and_the_status_is_the_pr
   EXPECT_EQ(ASSERT_OK(ReadFile(rig.Path("perf.data.old"))), "earlier");
 }
 
-DEFINE_CASE(record_output, memory_samples_have_the_accesses_that_were_slow_enough, .on = kPerf, .needs = {"arch.x86_64"}) {
+DEFINE_CASE(record_output, memory_samples_have_the_accesses_that_were_slow_enough, .on = kPerf,
+            .needs = {"arch.x86_64"}) {
   MockSession session = Sampling(rig);
   const RecordedFile file =
       ASSERT_OK(RecordFaithfully(session, "mem record -t load --ldlat 99 -c 250000"));

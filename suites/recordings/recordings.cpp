@@ -52,7 +52,8 @@ Result<std::vector<fs::path>> FindRecordings(const fs::path& folder) {
 std::string Stem(const std::string& relative, bool with_checksum) {
   std::string stem = relative.substr(0, kLongestStem);
   std::replace_if(
-      stem.begin(), stem.end(), [](char c) { return std::isalnum(static_cast<uint8_t>(c)) == 0; }, '_');
+      stem.begin(), stem.end(), [](char c) { return std::isalnum(static_cast<uint8_t>(c)) == 0; },
+      '_');
   uint32_t checksum = 0;
   for (const char c : relative) checksum = checksum * 131 + static_cast<uint8_t>(c);
   return with_checksum ? fmt::format("{}_{:08x}", stem, checksum) : stem;

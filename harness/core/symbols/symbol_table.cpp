@@ -1,8 +1,8 @@
 #include "harness/core/symbols/symbol_table.h"
 
 #include <algorithm>
-#include <tuple>
 #include <bit>
+#include <tuple>
 
 #include "harness/core/base/bytes.h"
 #include "harness/core/symbols/demangle.h"
@@ -87,8 +87,11 @@ bool SymbolTable::IsBetter(Symbol& challenger, Symbol& holder) {
   FinishName(challenger);
   FinishName(holder);
   // Before Linux 4.17, each system call had a wrapper of the same length at the same address.
-  const auto is_wrapper = [](const Symbol& s) { return s.name.starts_with("SyS") || s.name.starts_with("compat_SyS"); };
-  return std::tuple(LeadingUnderscores(challenger.name), holder.name.size(), is_wrapper(challenger)) <
+  const auto is_wrapper = [](const Symbol& s) {
+    return s.name.starts_with("SyS") || s.name.starts_with("compat_SyS");
+  };
+  return std::tuple(LeadingUnderscores(challenger.name), holder.name.size(),
+                    is_wrapper(challenger)) <
          std::tuple(LeadingUnderscores(holder.name), challenger.name.size(), is_wrapper(holder));
 }
 

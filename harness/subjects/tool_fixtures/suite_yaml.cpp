@@ -54,11 +54,13 @@ std::vector<YamlField> SetupKeys(const MachineLibrary& machines, Setup& setup,
       Optional("on", [&](const YamlNode& node) { return ReadSubjects(node, setup.traits.on); }),
       Optional("needs", Appending(setup.traits.needs)),
       Optional("tags", Appending(setup.traits.tags)),
-      Optional("timeout", [&](const YamlNode& node) -> Result<void> {
-        setup.traits.timeout = PERFRIG_TRY(node.Real());
-        if (setup.traits.timeout <= 0) return node.Fail("a timeout is more than 0 seconds");
-        return {};
-      }),
+      Optional("timeout",
+               [&](const YamlNode& node) -> Result<void> {
+                 setup.traits.timeout = PERFRIG_TRY(node.Real());
+                 if (setup.traits.timeout <= 0)
+                   return node.Fail("a timeout is more than 0 seconds");
+                 return {};
+               }),
       Optional("forms", [&](const YamlNode& node) { return ReadForms(node, setup.forms); })};
   for (const auto& more : {first, MachineKeys(setup.machine), last}) {
     keys.insert(keys.end(), more.begin(), more.end());

@@ -1,8 +1,8 @@
 #include "harness/subjects/tool_fixtures/yaml_values.h"
 
-#include <filesystem>
-
 #include <absl/strings/escaping.h>
+
+#include <filesystem>
 
 #include "fakes/machine/machine_writer.h"
 

@@ -33,7 +33,8 @@ std::optional<std::string> CommonSlip(std::string_view line) {
   const size_t indent = line.find_first_not_of(" \t\r");
   if (indent == line.npos || line[indent] == '#') return std::nullopt;
   if (line.find('\t') < indent) return "a tab indents this line; YAML takes spaces";
-  if (line.find('\r') < line.size() - 1) return "lines end in CR alone; save the file with LF or CRLF";
+  if (line.find('\r') < line.size() - 1)
+    return "lines end in CR alone; save the file with LF or CRLF";
   if (line.find("\u00a0") != line.npos) return "the line has a non-breaking space";
   for (const char* start : {": >", ": *", "- *", "[*", "[>"}) {
     const size_t at = line.find(start);
@@ -48,16 +49,19 @@ std::optional<std::string> CommonSlip(std::string_view line) {
 Failure SyntaxError(const YAML::Exception& error, std::string_view text, const std::string& path,
                     int last_line) {
   if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR) {
-    return Fail("{}:{}:1: a quotation that starts on this line or the next is never closed", path, last_line);
+    return Fail("{}:{}:1: a quotation that starts on this line or the next is never closed", path,
+                last_line);
   }
   int number = 0;
   for (const auto line : absl::StrSplit(absl::string_view(text.data(), text.size()), '\n')) {
     // The error may be placed on the line after the slip.
     if (++number < error.mark.line) continue;
     if (number > error.mark.line + 2) break;
-    if (const auto slip = CommonSlip({line.data(), line.size()})) return Fail("{}:{}:1: {}", path, number, *slip);
+    if (const auto slip = CommonSlip({line.data(), line.size()}))
+      return Fail("{}:{}:1: {}", path, number, *slip);
   }
-  return Fail("{}:{}:{}: {}", path, std::min(error.mark.line + 1, number), error.mark.column + 1, error.msg);
+  return Fail("{}:{}:{}: {}", path, std::min(error.mark.line + 1, number), error.mark.column + 1,
+              error.msg);
 }
 
 }  // namespace
@@ -85,7 +89,8 @@ class YamlNode::Builder : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) Refuse(NewData(Data::Kind::kNull, mark), "an alias contains itself");
+    if (found == anchors_.end())
+      Refuse(NewData(Data::Kind::kNull, mark), "an alias contains itself");
     Attach(found->second.first, found->second.second);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -233,7 +238,8 @@ Result<std::vector<YamlNode>> YamlNode::ParseAll(std::string_view text, const st
     YAML::Parser parser(stream);
     // yaml-cpp 0.7 finds endless empty documents in a stray comma, without ever consuming it.
     for (size_t documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents > text.size() + 1) return perfrig::Fail("{}: a stray ',' outside any list", path);
+      if (documents > text.size() + 1)
+        return perfrig::Fail("{}: a stray ',' outside any list", path);
     }
   } catch (const YAML::Exception& error) {
     return SyntaxError(error, text, path, builder.last_line());

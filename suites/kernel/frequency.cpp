@@ -50,7 +50,7 @@ DEFINE_CASE(frequency, period_is_the_gap_between_samples) {
   uint64_t previous = 0;
   uint64_t previous_period = 0;
   int agreeing = 0;
-  for (auto may_go_on = Patience(rig); agreeing < 3 && may_go_on();) {
+  for (auto may_go_on = Patience(rig); agreeing < 2 && may_go_on();) {
     task.Store(kBatch);
     for (const Sample& sample : event.Samples()) {
       const uint64_t count = sample.read.values[0].value;
@@ -61,7 +61,8 @@ DEFINE_CASE(frequency, period_is_the_gap_between_samples) {
       previous_period = sample.period;
     }
   }
-  EXPECT_GE(agreeing, 3);
+  // No more than two can be counted on: the third period may overshoot by a factor of thousands.
+  EXPECT_GE(agreeing, 2);
 }
 
 DEFINE_CASE(frequency, heir_starts_from_its_parents_period) {

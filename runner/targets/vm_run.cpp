@@ -27,12 +27,12 @@ constexpr double kMostLostSeconds = 180;
 
 constexpr size_t kConsoleLines = 40;
 
-// The start of an oops says the most, so take it from there if there is one.
+// The start of an oops or a panic says the most, so take it from there if there is one.
 std::string ConsoleTail(const std::string& console) {
   std::vector<std::string> lines = absl::StrSplit(console, '\n', absl::SkipWhitespace());
   size_t first = lines.size() - std::min(lines.size(), kConsoleLines);
   for (size_t i = lines.size(); i-- > 0 && lines.size() - i < 3 * kConsoleLines;) {
-    for (const char* start : {"BUG:", "kernel BUG", "Oops", "Unable to handle"}) {
+    for (const char* start : {"BUG:", "kernel BUG", "Oops", "Unable to handle", "Kernel panic"}) {
       if (lines[i].find(start) != std::string::npos) first = std::min(first, i);
     }
   }

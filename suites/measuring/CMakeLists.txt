@@ -1,2 +1,1 @@
-perfrig_library(measuring_suites CASES COLD
-  DEPS perfrig_analysis perfrig_hardware_models perfrig_mock_programs perfrig_tool)
+perfrig_library(measuring_suites CASES COLD DEPS perfrig_measuring)

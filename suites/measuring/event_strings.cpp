@@ -2,9 +2,9 @@
 // the spellings those of perf-list(1).
 #include <absl/strings/str_split.h>
 
+#include "harness/subjects/measuring/mock_session.h"
+#include "harness/subjects/measuring/opened_events.h"
 #include "harness/suite/define.h"
-#include "suites/measuring/mock_session.h"
-#include "suites/measuring/opened_events.h"
 
 namespace perfrig {
 

@@ -8,8 +8,8 @@
 #include "harness/core/base/files.h"
 #include "harness/core/base/text.h"
 #include "harness/core/symbols/elf_file.h"
+#include "harness/subjects/measuring/recorded_file.h"
 #include "harness/suite/define.h"
-#include "suites/measuring/recorded_file.h"
 
 namespace perfrig {
 namespace {

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "harness/core/base/files.h"
+#include "harness/subjects/measuring/recorded_file.h"
 #include "harness/suite/define.h"
-#include "suites/measuring/recorded_file.h"
 
 namespace perfrig {
 namespace {

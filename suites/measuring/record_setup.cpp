@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <csignal>
 
+#include "harness/subjects/measuring/mock_session.h"
+#include "harness/subjects/measuring/opened_events.h"
 #include "harness/suite/define.h"
-#include "suites/measuring/mock_session.h"
-#include "suites/measuring/opened_events.h"
 
 namespace perfrig {
 namespace {

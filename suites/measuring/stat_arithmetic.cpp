@@ -3,9 +3,9 @@
 #include <map>
 
 #include "harness/core/base/files.h"
+#include "harness/subjects/measuring/mock_session.h"
 #include "harness/suite/define.h"
 #include "suites/measuring/count_lines.h"
-#include "suites/measuring/mock_session.h"
 
 namespace perfrig {
 namespace {

@@ -1,1 +1,1 @@
-perfrig_library(tool_fixtures COLD DEPS perfrig_tool)
+perfrig_library(tool_fixtures COLD DEPS perfrig_measuring)

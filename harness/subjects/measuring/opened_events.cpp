@@ -1,4 +1,4 @@
-#include "suites/measuring/opened_events.h"
+#include "harness/subjects/measuring/opened_events.h"
 
 #include <absl/strings/str_split.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "suites/measuring/mock_session.h"
+#include "harness/subjects/measuring/mock_session.h"
 
 #include <absl/strings/str_split.h>
 #include <fcntl.h>

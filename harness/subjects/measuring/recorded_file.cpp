@@ -1,4 +1,4 @@
-#include "suites/measuring/recorded_file.h"
+#include "harness/subjects/measuring/recorded_file.h"
 
 #include <gtest/gtest.h>
 

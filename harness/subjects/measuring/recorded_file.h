@@ -5,7 +5,7 @@
 #include "harness/core/analysis/findings.h"
 #include "harness/core/perfdata/metadata.h"
 #include "harness/core/perfdata/tool_records.h"
-#include "suites/measuring/mock_session.h"
+#include "harness/subjects/measuring/mock_session.h"
 
 namespace perfrig {
 

@@ -167,7 +167,7 @@ Result<ProgramOutput> ToolRig::RunOnRecording(const std::vector<std::string>& co
   const auto add = [&](bool wanted, const std::string& option, const std::string& value) {
     if (wanted) arguments.insert(arguments.end(), {option, value});
   };
-  add(takes->input, "-i", piped_ ? "-" : Path(recording_));
+  add(takes->input && !std::ranges::count(command, "-i"), "-i", piped_ ? "-" : Path(recording_));
   add(takes->symfs, "--symfs", Path());
   // Given both, perf would not read the image.
   add(takes->kallsyms && !std::ranges::count(command, "--vmlinux"), "--kallsyms",

@@ -98,6 +98,20 @@ YamlReader Stack(FakeMachine& machine, UserStack& into) {
   };
 }
 
+// The room that the kernel reserved for the stack. Zeros fill what its words leave.
+YamlReader StackSize(FakeMachine& machine, UserStack& into) {
+  return [&](const YamlNode& node) -> Result<void> {
+    const uint16_t size = PERFRIG_TRY(node.Number<uint16_t>());
+    if (size < into.bytes.size() || size % sizeof(uint64_t) != 0) {
+      return node.Fail("expected a multiple of 8 that holds the words of 'stack'");
+    }
+    std::vector<std::byte> bytes(into.bytes.begin(), into.bytes.end());
+    bytes.resize(size);
+    into.bytes = machine.Keep(std::move(bytes));
+    return {};
+  };
+}
+
 // Zeros follow, as a kernel pads it.
 YamlReader RawData(FakeMachine& machine, Blob& into) {
   return [&](const YamlNode& node) -> Result<void> {
@@ -128,6 +142,7 @@ std::vector<YamlField> SampleKeys(RecordDraft& draft, Sample& sample) {
   add(kRegsUser,
       Optional("user_regs", RegisterValues(draft, &Attr::sample_regs_user, sample.user_registers)));
   add(kStackUser, Optional("stack", Stack(draft.machine, sample.user_stack)));
+  add(kStackUser, Optional("stack_size", StackSize(draft.machine, sample.user_stack)));
   add(kStackUser, Optional("stack_valid_size", sample.user_stack.valid_size));
   add(kWeight, Optional("weight", sample.weight));
   add(kWeightStruct, Optional("weight2", sample.weight2));

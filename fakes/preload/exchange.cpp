@@ -10,6 +10,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "fakes/preload/messages.h"
+
 namespace perfrig::preload {
 namespace {
 
@@ -23,34 +25,11 @@ const char* Remembered(const char* variable, std::array<char, Size>& copy) {
   return copy.data();
 }
 
-bool Connect(int connection) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  const size_t length = strlen(SocketName());
-  memcpy(&address.sun_path[1], SocketName(), length);
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
-  return TEMP_FAILURE_RETRY(connect(connection, reinterpret_cast<sockaddr*>(&address), size)) == 0;
-}
-
-bool Send(int connection, Exchange& exchange) {
-  iovec parts[] = {{&exchange.request, sizeof exchange.request},
-                   {const_cast<void*>(exchange.data), exchange.data_size}};
-  const msghdr message{.msg_iov = parts, .msg_iovlen = 2};
-  return TEMP_FAILURE_RETRY(sendmsg(connection, &message, MSG_NOSIGNAL)) >= 0;
-}
-
-bool Receive(int connection, Exchange& exchange, Reply& reply) {
-  iovec parts[] = {{&reply, sizeof reply}, {exchange.into, exchange.request.room}};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-  msghdr message{
-      .msg_iov = parts, .msg_iovlen = 2, .msg_control = control, .msg_controllen = sizeof control};
-  const ssize_t size = TEMP_FAILURE_RETRY(recvmsg(connection, &message, MSG_CMSG_CLOEXEC));
-  if (size < 0) return false;
-  if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
-    memcpy(&exchange.descriptor, CMSG_DATA(header), sizeof(int));
-  }
-  if ((message.msg_flags & MSG_CTRUNC) != 0) reply.result = -EMFILE;
-  if (size == 0) reply.result = -ENOSYS;
-  return true;
+bool Converse(int connection, Exchange& exchange, Reply& reply) {
+  const iovec data{const_cast<void*>(exchange.data), exchange.data_size};
+  return Send(connection, {PartOf(exchange.request), data}) &&
+         Receive(connection, {PartOf(reply), {exchange.into, exchange.request.room}},
+                 {&exchange.descriptor, 1}) >= 0;
 }
 
 void Raise(const Signal& signal) {
@@ -88,14 +67,11 @@ int64_t Exchange::Run() {
   const int errno_before = errno;
   request.tid = gettid();
   if (in_handler) request.caller = 0;
-  Reply reply;
+  Reply reply{-ENOSYS};  // With no answer, the run is over.
   const int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
   if (connection < 0) return -1;
-  if (!Connect(connection)) {
-    reply.result = -ENOSYS;  // The run is over.
-  } else if (!Send(connection, *this) || !Receive(connection, *this, reply)) {
+  if (Connect(connection, SocketName()) && !Converse(connection, *this, reply))
     reply.result = -errno;
-  }
   close(connection);
   for (uint32_t i = 0; i < reply.signal_count; ++i) Raise(reply.signals[i]);
   errno = reply.result < 0 ? static_cast<int>(-reply.result) : errno_before;

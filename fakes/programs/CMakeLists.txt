@@ -1,7 +1,8 @@
 perfrig_library(mock_programs COLD
   DEPS perfrig_mock_kernel perfrig_preload_client perfrig_events perfrig_symbols)
 
-set(library ${PROJECT_BINARY_DIR}/fakes/preload/libperfrig_preload.so)
-add_dependencies(perfrig_mock_programs perfrig_preload)
-set_source_files_properties(preload_image.S PROPERTIES
-  COMPILE_DEFINITIONS PERFRIG_PRELOAD_LIBRARY="${library}" OBJECT_DEPENDS ${library})
+set(mock ${PROJECT_BINARY_DIR}/fakes/preload/libperfrig_preload.so)
+set(server ${PROJECT_BINARY_DIR}/fakes/preload/libperfrig_fork_server.so)
+add_dependencies(perfrig_mock_programs perfrig_preload perfrig_fork_server)
+set_source_files_properties(preload_images.S PROPERTIES OBJECT_DEPENDS "${mock};${server}"
+  COMPILE_DEFINITIONS "PERFRIG_MOCK_LIBRARY=\"${mock}\";PERFRIG_FORK_SERVER_LIBRARY=\"${server}\"")

@@ -23,12 +23,18 @@ struct Connection {
   FileDescriptor reply_descriptor;
 };
 
+// It does not block.
+struct ListeningSocket {
+  static Result<ListeningSocket> Create();
+
+  FileDescriptor socket;
+  std::string name;  // In the abstract namespace, without its leading NUL.
+};
+
 class Listener {
  public:
-  static Result<Listener> Create();
+  explicit Listener(FileDescriptor socket) : socket_(std::move(socket)) {}
 
-  // In the abstract namespace, without its leading NUL.
-  const std::string& name() const { return name_; }
   // Each turns readable when Next() may have something.
   std::vector<int> descriptors() const;
   // A call whose request has arrived. Never waits, and turns other users' processes away.
@@ -36,7 +42,6 @@ class Listener {
 
  private:
   FileDescriptor socket_;
-  std::string name_;
   std::vector<Connection> accepted_;
 };
 

@@ -63,7 +63,9 @@ MockTask* HostTasks::Adopt(Tid tid) {
   const std::optional<TaskStatus> status = StatusOf(tid);
   if (!status || status->pid == Pid{getpid()}) return nullptr;
   const bool is_thread = tid != MainThreadOf(status->pid);
-  MockTask* parent = Adopt(MainThreadOf(is_thread ? status->pid : status->parent));
+  MockTask* parent = tid == MainThreadOf(first_)
+                         ? nullptr
+                         : Adopt(MainThreadOf(is_thread ? status->pid : status->parent));
   if (is_thread && parent == nullptr) return nullptr;
   MockTask& task = parent != nullptr ? machine_.Fork(*parent, status->pid, tid)
                                      : machine_.Spawn(status->pid, status->comm);

@@ -12,6 +12,8 @@ class HostTasks {
  public:
   HostTasks(MockMachine& machine, bool privileged) : machine_(machine), privileged_(privileged) {}
 
+  // Its ancestors are none of the machine's.
+  void SetFirstProcess(Pid pid) { first_ = pid; }
   // Null if the host has no such task.
   MockTask* Adopt(Tid tid);
   // The task has loaded a program: gives it that name and those maps.
@@ -33,6 +35,7 @@ class HostTasks {
 
   MockMachine& machine_;
   bool privileged_;
+  Pid first_ = Pid::kNone;
   std::map<Pid, Process> processes_;
 };
 

@@ -1,35 +1,18 @@
 #include "fakes/programs/mock_program.h"
 
 #include <elf.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 
-#include "fakes/programs/interception.h"
+#include "fakes/programs/fork_server.h"
 #include "fakes/programs/mock_server.h"
 #include "harness/core/base/files.h"
 
-extern "C" const char perfrig_preload_begin[];
-extern "C" const char perfrig_preload_end[];
-
 namespace perfrig {
 namespace {
-
-using Environment = std::vector<std::string>;
-
-// In memory, since the folder for temporary files may forbid executing.
-Result<FileDescriptor> UnpackLibrary() {
-  FileDescriptor library(memfd_create("perfrig-preload", MFD_CLOEXEC));
-  if (!library.valid()) return FailErrno("memfd_create");
-  PERFRIG_TRY(
-      WriteAll(library.get(), std::string_view(perfrig_preload_begin, perfrig_preload_end)));
-  return library;
-}
 
 // With a build id of its own, so that no tool takes the host's symbols for the mock kernel's.
 std::string KernelNotes() {
@@ -52,24 +35,6 @@ Result<void> WriteSystemFiles(const MockMachine& machine, const std::string& roo
   return WriteFileTree(tree, root);
 }
 
-// With a separator, goes in front of what the variable had.
-void Set(Environment& environment, std::string_view name, std::string value,
-         char separator = '\0') {
-  const std::string prefix = fmt::format("{}=", name);
-  std::erase_if(environment, [&](const std::string& entry) {
-    if (!entry.starts_with(prefix)) return false;
-    if (separator != '\0') value += separator + entry.substr(prefix.size());
-    return true;
-  });
-  environment.push_back(prefix + value);
-}
-
-Environment OwnEnvironment() {
-  Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
-  return environment;
-}
-
 // perfrig is static, and is a client of the mock by itself.
 bool IsPerfrig(const std::string& path) {
   struct stat program {};
@@ -86,22 +51,21 @@ FileDescriptor TakeOverSignals() {
   return FileDescriptor(signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
-Result<ExitStatus> Serve(MockServer& server, Subprocess& child, bool forward_signals) {
+Result<ExitStatus> Serve(MockServer& server, ToolProcess& child, bool forward_signals) {
   // The server holds a descriptor for each of the program's, and a few more.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
+  const FileDescriptor ended = PERFRIG_TRY(child.Ending());
   // An event's pipe may lose its reader just before a wake-up.
   const sighandler_t on_broken_pipe = std::signal(SIGPIPE, SIG_IGN);
-  const FileDescriptor ended(static_cast<int>(syscall(SYS_pidfd_open, Raw(child.pid()), 0)));
-  if (!ended.valid()) return FailErrno("pidfd_open, which needs Linux 5.3");
   const FileDescriptor signals = forward_signals ? TakeOverSignals() : FileDescriptor();
   while (server.ServeUntil(std::array{ended.get(), signals.get()}) != 0) {
     signalfd_siginfo info{};
     PERFRIG_TRY(ReadSome(signals.get(), std::as_writable_bytes(std::span(&info, 1))));
     // The terminal's signals have reached the whole process group already.
-    if (info.ssi_code != SI_KERNEL) child.Signal(static_cast<int>(info.ssi_signo));
+    if (info.ssi_code != SI_KERNEL) kill(Raw(child.pid()), static_cast<int>(info.ssi_signo));
   }
   std::signal(SIGPIPE, on_broken_pipe);
   return child.Wait();
@@ -116,23 +80,20 @@ Result<ExitStatus> RunOnMock(const MockOptions& options, Program program, Standa
   if (!perfrig) PERFRIG_TRY(CheckInterceptable(path));
 
   const TempFolder root = PERFRIG_TRY(TempFolder::Create());
-  const FileDescriptor library = PERFRIG_TRY(UnpackLibrary());
-  Listener listener = PERFRIG_TRY(Listener::Create());
-  Environment environment = program.environment ? *program.environment : OwnEnvironment();
-  Set(environment, "LD_PRELOAD", fmt::format("/proc/{}/fd/{}", getpid(), library.get()), ':');
-  Set(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", ':');
-  Set(environment, preload::kSocketVariable, listener.name());
-  Set(environment, preload::kRootVariable, root.path());
-  Set(environment, preload::kCpusVariable, std::to_string(options.hardware.cpus));
-  Set(environment, preload::kVendorVariable, options.hardware.vendor);
+  ListeningSocket listener = PERFRIG_TRY(ListeningSocket::Create());
+  SetVariable(program, preload::kSocketVariable, listener.name);
+  SetVariable(program, preload::kRootVariable, root.path());
+  SetVariable(program, preload::kCpusVariable, std::to_string(options.hardware.cpus));
+  SetVariable(program, preload::kVendorVariable, options.hardware.vendor);
   // perf's own ways in. No table of vendor events has this CPU, so the host's does not apply.
-  Set(environment, "SYSFS_PATH", root / "sys");
-  Set(environment, "PERF_CPUID", options.hardware.vendor + "-0-0-0");
-  program.environment = std::move(environment);
+  SetVariable(program, "SYSFS_PATH", root / "sys");
+  SetVariable(program, "PERF_CPUID", options.hardware.vendor + "-0-0-0");
 
-  MockServer server(options, std::move(listener));
+  MockServer server(options, Listener(std::move(listener.socket)));
   PERFRIG_TRY(WriteSystemFiles(server.kernel().machine(), root.path()));
-  Subprocess child = PERFRIG_TRY(Subprocess::Start(program, streams));
+  ToolProcess child =
+      PERFRIG_TRY(ToolProcess::Start(std::move(program), EventsGoTo::kMockKernel, streams));
+  server.SetFirstProcess(child.pid());
   const ExitStatus status = PERFRIG_TRY(Serve(server, child, options.forward_signals));
   if (status.signal() == SIGSYS) {
     return Fail("cannot intercept {}: it calls perf_event_open without going through libc", path);

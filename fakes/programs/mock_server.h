@@ -16,6 +16,7 @@ class MockServer {
   MockServer(const MockServer&) = delete;
 
   MockKernel& kernel() { return kernel_; }
+  void SetFirstProcess(Pid pid) { tasks_.SetFirstProcess(pid); }
   // Whether any program has loaded the preload library.
   bool heard_a_start() const { return starts_ > 0; }
 

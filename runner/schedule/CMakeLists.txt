@@ -1,1 +1,1 @@
-perfrig_library(schedule DEPS perfrig_results)
+perfrig_library(schedule DEPS perfrig_results perfrig_tool)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "harness/subjects/tool/tool_start.h"
 #include "harness/suite/google_test_driver.h"
 #include "runner/schedule/attempts.h"
 #include "runner/schedule/capability_probes.h"
@@ -17,6 +18,9 @@ namespace fs = std::filesystem;
 constexpr uint64_t kMostJobs = 200;
 // Cases spend some of their time waiting for the kernel or for a child.
 constexpr uint64_t kSpareJobs = 2;
+
+// Fewer cases on perf do not repay starting its fork servers.
+constexpr int kFewestServedCases = 4;
 
 // A subject that hangs on everything would otherwise cost a whole time limit for every case.
 constexpr int kMostTimeoutsInARow = 6;
@@ -49,6 +53,7 @@ class LocalRun {
     observer_.OnEnvironment(environment_);
     PERFRIG_TRY(probed);
 
+    const auto servers = StartServers();
     JobPool pool(options_.jobs);
     for (const Case* entry : plan_.cases) {
       if (std::optional<CaseResult> result = Obstructed(*entry, probes.LacksOf(*entry))) {
@@ -63,6 +68,13 @@ class LocalRun {
   }
 
  private:
+  std::vector<std::unique_ptr<ForkServer>> StartServers() const {
+    const auto on_perf = [](const Case* entry) { return entry->subject == kPerf; };
+    if (!options_.fork || std::ranges::count_if(plan_.cases, on_perf) < kFewestServedCases)
+      return {};
+    return StartPerfServers(options_.settings);
+  }
+
   bool IsRequired(const Lack& lack) const {
     const auto& required = options_.required;
     return std::find_first_of(lack.capabilities.begin(), lack.capabilities.end(), required.begin(),

@@ -32,18 +32,19 @@ uint64_t InLibc(const char* function) {
   return reinterpret_cast<uintptr_t>(dlsym(RTLD_NEXT, function));
 }
 
-[[gnu::constructor]] void OnStart() {
-  if (!IsActive()) return;
-  const auto stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (Start({getauxval(AT_ENTRY), InLibc("malloc"), InLibc("free"), stack})) ForbidRealEvents();
-}
-
 // The server would see the process end anyway, but its parent might see it first.
 [[gnu::destructor]] void OnExit() {
   if (IsActive()) Exit();
 }
 
 }  // namespace
+
+// In a fork server this is too early to be of use, so each fork calls it again.
+extern "C" [[gnu::constructor, gnu::visibility("default")]] void perfrig_program_starts() {
+  if (!IsActive()) return;
+  const auto stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (Start({getauxval(AT_ENTRY), InLibc("malloc"), InLibc("free"), stack})) ForbidRealEvents();
+}
 
 PERFRIG_INTERPOSE(void, _exit, int status) {
   OnExit();

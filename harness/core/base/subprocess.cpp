@@ -2,23 +2,18 @@
 
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <csignal>
 #include <cstring>
 
-#include "harness/core/base/file_descriptor.h"
+#include "harness/core/base/conversation.h"
 
 namespace perfrig {
 namespace {
-
-constexpr size_t kOutputLimit = size_t{1} << 30;
 
 std::vector<char*> NullTerminated(const std::vector<std::string>& words) {
   std::vector<char*> pointers;
@@ -48,45 +43,6 @@ bool PrepareChild(const Program& program, StandardStreams streams) {
   if (pid != 0) return pid;
   exec();
   _exit(127);
-}
-
-// Closes the pipe at its end.
-Result<void> Drain(FileDescriptor& pipe, std::string& into) {
-  std::array<std::byte, 1 << 16> buffer;
-  const size_t count = PERFRIG_TRY(ReadSome(pipe.get(), buffer));
-  if (count == 0) pipe.Close();
-  if (into.size() + count > kOutputLimit) return Fail("printed more than {} bytes", kOutputLimit);
-  into += AsText({buffer.data(), count});
-  return {};
-}
-
-Result<ProgramOutput> Converse(Subprocess& child, FileDescriptor in, FileDescriptor out,
-                               FileDescriptor err, const RunOptions& options) {
-  using Clock = std::chrono::steady_clock;
-  const auto start = Clock::now();
-  std::string_view input = options.input;
-  ProgramOutput output;
-  while (out.valid() || err.valid()) {
-    if (input.empty()) in.Close();
-    int wait_ms = -1;
-    if (options.timeout) {
-      const auto left = *options.timeout - (Clock::now() - start);
-      wait_ms = static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(left).count());
-      if (wait_ms <= 0) return Fail("still running after {} s", options.timeout->count() / 1e3);
-    }
-    std::array<pollfd, 3> fds = {{{in.get(), POLLOUT}, {out.get(), POLLIN}, {err.get(), POLLIN}}};
-    if (poll(fds.data(), fds.size(), wait_ms) < 0 && errno != EINTR) return FailErrno("poll");
-    if (fds[0].revents != 0) {
-      const std::string_view piece = input.substr(0, PIPE_BUF);
-      PERFRIG_TRY(WriteAll(in.get(), piece));
-      input.remove_prefix(piece.size());
-    }
-    if (fds[1].revents != 0) PERFRIG_TRY(Drain(out, output.out));
-    if (fds[2].revents != 0) PERFRIG_TRY(Drain(err, output.err));
-  }
-  in.Close();
-  output.status = child.Wait();
-  return output;
 }
 
 bool IsExecutable(const std::string& path) {
@@ -168,17 +124,11 @@ ExitStatus Subprocess::Wait() {
 }
 
 Result<ProgramOutput> RunProgram(const Program& program, const RunOptions& options) {
-  // The input's read end stays open here, so that a child that stops reading causes no SIGPIPE.
-  Pipe in = PERFRIG_TRY(Pipe::Create());
-  Pipe out = PERFRIG_TRY(Pipe::Create());
-  Pipe err = PERFRIG_TRY(Pipe::Create());
-  Subprocess child = PERFRIG_TRY(
-      Subprocess::Start(program, {in.read_end.get(), out.write_end.get(), err.write_end.get()}));
-  out.write_end.Close();
-  err.write_end.Close();
-  return InContext(program.argv[0],
-                   Converse(child, std::move(in.write_end), std::move(out.read_end),
-                            std::move(err.read_end), options));
+  Conversation conversation = PERFRIG_TRY(Conversation::Create());
+  Subprocess child = PERFRIG_TRY(Subprocess::Start(program, conversation.streams()));
+  ProgramOutput output = PERFRIG_TRY(InContext(program.argv[0], conversation.Run(options)));
+  output.status = child.Wait();
+  return output;
 }
 
 std::optional<std::string> FindProgram(const std::string& name) {

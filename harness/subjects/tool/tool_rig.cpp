@@ -9,17 +9,13 @@
 #include "harness/core/base/text.h"
 #include "harness/subjects/tool/script_rows.h"
 #include "harness/subjects/tool/text_lines.h"
+#include "harness/subjects/tool/tool_start.h"
 #include "harness/suite/abi_items.h"
 
 namespace perfrig {
 namespace {
 
 constexpr Version kVersionThatCoreFollows = {6, 12};
-
-// What a perf may need in order to start, and what an instrumented one reports through.
-constexpr const char* kInheritedVariables[] = {
-    "PATH",          "LD_LIBRARY_PATH", "ASAN_OPTIONS",     "LSAN_OPTIONS",
-    "UBSAN_OPTIONS", "GCOV_PREFIX",     "GCOV_PREFIX_STRIP"};
 
 // Which of the options that point at a machine a command has.
 struct ReadingCommand {
@@ -105,18 +101,12 @@ Program ToolRig::Command(std::vector<std::string> arguments) {
   for (std::string& argument : arguments) argument = Replaced(argument, kFolderWord, folder);
   arguments.insert(arguments.begin(),
                    context_.subject() == kPerf ? context_.settings().perf : ThisProgram());
-  std::vector<std::string> environment = {"HOME=" + folder, "PERF_CONFIG_NOSYSTEM=1", "LC_ALL=C",
-                                          "TZ=UTC", "DEBUGINFOD_URLS="};
+  std::vector<std::string> environment = ToolEnvironment(context_.settings());
+  environment.push_back("HOME=" + folder);
   // Tells a wrapper, or an instrumented perf, which case it serves.
   environment.push_back("PERFRIG_KEPT_FOLDER=" + context_.kept_folder());
   if (std::error_code absent; std::filesystem::exists(Path("sys"), absent)) {
     environment.push_back("SYSFS_PATH=" + Path("sys"));
-  }
-  for (const char* name : kInheritedVariables) {
-    if (const char* value = getenv(name)) environment.push_back(fmt::format("{}={}", name, value));
-  }
-  if (const std::string& prefix = context_.settings().gcov_prefix; !prefix.empty()) {
-    environment.push_back("GCOV_PREFIX=" + prefix);
   }
   return {std::move(arguments), std::move(environment), folder};
 }
@@ -130,7 +120,7 @@ Result<ProgramOutput> ToolRig::Run(const Program& program, std::string_view inpu
     inspect_ = ShellQuote(words);
     if (!input.empty()) inspect_ += " < " + ShellQuote({context_.kept_folder() + "/" + recording_});
   }
-  ProgramOutput output = PERFRIG_TRY(RunProgram(program, {.input = input}));
+  ProgramOutput output = PERFRIG_TRY(RunTool(program, input));
   output.err = Replaced(output.err, Path(), kFolderWord);
   return output;
 }

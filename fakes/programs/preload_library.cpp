@@ -1,13 +1,17 @@
-#include "fakes/programs/interception.h"
+#include "fakes/programs/preload_library.h"
 
 #include <absl/strings/str_split.h>
 #include <gelf.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include "harness/core/base/mapped_file.h"
 #include "harness/core/symbols/elf_file.h"
+
+extern "C" const char perfrig_preload_begin[], perfrig_preload_end[];
+extern "C" const char perfrig_fork_server_begin[], perfrig_fork_server_end[];
 
 namespace perfrig {
 namespace {
@@ -64,6 +68,34 @@ Result<void> CheckInterceptable(const std::string& path) {
     runs = words[0];
   }
   return {};
+}
+
+Result<FileDescriptor> Preload(PreloadLibrary library, Program& program) {
+  const std::string_view image =
+      library == PreloadLibrary::kMockKernel
+          ? std::string_view(perfrig_preload_begin, perfrig_preload_end)
+          : std::string_view(perfrig_fork_server_begin, perfrig_fork_server_end);
+  // In memory, since the folder for temporary files may forbid executing.
+  FileDescriptor file(memfd_create("perfrig-preload", MFD_CLOEXEC));
+  if (!file.valid()) return FailErrno("memfd_create");
+  PERFRIG_TRY(WriteAll(file.get(), image));
+  SetVariable(program, "LD_PRELOAD", fmt::format("/proc/{}/fd/{}", getpid(), file.get()), ':');
+  SetVariable(program, "ASAN_OPTIONS", "verify_asan_link_order=0", ':');
+  return file;
+}
+
+void SetVariable(Program& program, std::string_view name, std::string value, char separator) {
+  if (!program.environment) {
+    program.environment.emplace();
+    for (char** own = environ; *own != nullptr; ++own) program.environment->emplace_back(*own);
+  }
+  const std::string prefix = fmt::format("{}=", name);
+  std::erase_if(*program.environment, [&](const std::string& entry) {
+    if (!entry.starts_with(prefix)) return false;
+    if (separator != '\0') value += separator + entry.substr(prefix.size());
+    return true;
+  });
+  program.environment->push_back(prefix + value);
 }
 
 }  // namespace perfrig

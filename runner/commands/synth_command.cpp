@@ -103,7 +103,7 @@ class SynthCommand : public Command {
     std::erase_if(all, [&](const auto& entry) {
       return is_file ? entry.second.definition.location.file != fixture_ : entry.first != wanted;
     });
-    const auto is_machine = [](const auto& entry) { return entry.second.expectations.empty(); };
+    const auto is_machine = [](const auto& entry) { return entry.second.definition.name.empty(); };
     if (!std::ranges::all_of(all, is_machine)) std::erase_if(all, is_machine);
     if (!all.empty()) return all;
     if (is_file) return Fail("{}: the file has no case and no machine", fixture_);

@@ -37,6 +37,21 @@ DEFINE_CASE(record_output, records_that_wrap_around_a_small_ring_are_whole) {
   EXPECT_TRUE(file.metadata.features.branch_stack);
 }
 
+DEFINE_CASE(record_output, a_ring_has_the_size_that_was_asked_for) {
+  MockSession session{rig};
+  // A size is rounded up to a power of two, and the kernel adds a page of its own.
+  const size_t page = getpagesize();
+  for (const auto& [option, size] :
+       {std::pair{"4", 5 * page}, {"5", 9 * page}, {"3M", (4 << 20) + page}}) {
+    ASSERT_OK(session.Run(fmt::format("record -B -e cycles -m {}", option)));
+    const std::string wanted = fmt::format("size={} writable=1", size);
+    const auto rings = std::ranges::count(session.calls, wanted, &LoggedCall::detail);
+    // perf's own watch on BPF programs may have rings of the same size.
+    EXPECT_TRUE(rings == 4 || rings == 8)
+        << "-m " << option << " mapped " << rings << " rings of " << wanted << " on 4 CPUs";
+  }
+}
+
 DEFINE_CASE(record_output, a_pipe_has_the_events_and_features_too) {
   MockSession session = Sampling(rig);
   const RecordedFile file = ASSERT_OK(

@@ -6,7 +6,6 @@
 #include "harness/core/base/file_descriptor.h"
 #include "harness/core/base/files.h"
 #include "harness/core/base/text.h"
-#include "harness/core/events/event_names.h"
 #include "harness/suite/abi_items.h"
 #include "harness/suite/hardware/hardware_models.h"
 #include "harness/suite/result_assertions.h"
@@ -14,7 +13,11 @@
 namespace perfrig {
 
 Result<ExitStatus> MockSession::Try(std::string_view command) {
-  std::vector<std::string> words = absl::StrSplit(std::string(command), ' ', absl::SkipEmpty());
+  return Try(
+      std::vector<std::string>(absl::StrSplit(std::string(command), ' ', absl::SkipEmpty())));
+}
+
+Result<ExitStatus> MockSession::Try(std::vector<std::string> words) {
   words.emplace_back("--");
   words.insert(words.end(), program.begin(), program.end());
   if (options.hardware.name.empty()) options.hardware = Hardware(rig, kDefaultHardware);
@@ -53,16 +56,6 @@ HardwareModel Hardware(ToolRig& rig, std::string_view name) {
   Result<HardwareModel> model = FindHardwareModel(*rig.context().settings().fixtures, name);
   EXPECT_TRUE(model) << ErrorOf(model);
   return model.value_or(HardwareModel());
-}
-
-HardwareModel HardwareWithoutGenericAliases(ToolRig& rig, std::string_view name) {
-  HardwareModel model = Hardware(rig, name);
-  for (PmuModel& pmu : model.pmus) {
-    for (PmuEventModel& event : pmu.events) {
-      if (event.generic && FindLegacyEvent(event.name)) event.terms.clear();
-    }
-  }
-  return model;
 }
 
 void AddPmuFile(HardwareModel& hardware, std::string_view pmu, std::string_view name,

@@ -16,6 +16,7 @@ struct MockSession {
   Result<void> Run(std::string_view command);
   // The same, whatever the exit status.
   Result<ExitStatus> Try(std::string_view command);
+  Result<ExitStatus> Try(std::vector<std::string> words);
 
   ToolRig& rig;
   // By default the model is "intel", and the program works for four milliseconds.
@@ -31,9 +32,6 @@ struct MockSession {
 
 // A shipped model.
 HardwareModel Hardware(ToolRig& rig, std::string_view name);
-// The same with no alias in sysfs for a generic event, since newer perfs prefer an alias's
-// encoding.
-HardwareModel HardwareWithoutGenericAliases(ToolRig& rig, std::string_view name);
 // Puts a file in a PMU's folder of sysfs, such as "events/energy.unit".
 void AddPmuFile(HardwareModel& hardware, std::string_view pmu, std::string_view name,
                 const std::string& text);

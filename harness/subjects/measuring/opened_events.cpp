@@ -1,12 +1,14 @@
 #include "harness/subjects/measuring/opened_events.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
-#include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 
+#include "harness/core/base/text.h"
 #include "harness/core/events/attr_text.h"
 #include "harness/core/events/cpu_list.h"
 #include "harness/core/events/event_names.h"
@@ -17,7 +19,7 @@ namespace {
 using Fields = std::map<std::string, std::string>;
 using Words = std::vector<std::string>;
 
-constexpr std::string_view kAnything = "?";
+constexpr std::string_view kAnything = "*";
 constexpr std::string_view kTrackingFlags[] = {
     "mmap",      "mmap2",          "comm",       "comm_exec", "task",     "ksymbol",
     "bpf_event", "context_switch", "namespaces", "cgroup",    "build_id", "text_poke"};
@@ -81,8 +83,8 @@ Fields Parse(std::string_view text) {
   Fields fields;
   for (const std::string& word : Words(absl::StrSplit(std::string(text), ' ', absl::SkipEmpty()))) {
     const size_t equals = word.find('=');
-    if (word[0] == '-' || word[0] == '?') {
-      fields[word.substr(1)] = word[0] == '-' ? "0" : kAnything;
+    if (word[0] == '-') {
+      fields[word.substr(1)] = "0";
     } else {
       fields[word.substr(0, equals)] = equals == std::string::npos ? "1" : word.substr(equals + 1);
     }
@@ -102,10 +104,17 @@ Words Differences(Fields expected, Fields actual) {
   return differences;
 }
 
-void Report(std::string_view label, const Words& differences) {
-  std::string text;
-  for (const std::string& line : differences) text += line;
-  if (!text.empty()) ADD_FAILURE() << "the attr of " << label << text;
+void Note(std::string_view label, const Words& differences, Words& messages) {
+  if (differences.empty()) return;
+  messages.push_back(fmt::format("the attr of {}{}", label, absl::StrJoin(differences, "")));
+}
+
+Words FieldNames() {
+  Attr full;
+  std::memset(static_cast<void*>(&full), 0xff, sizeof full);
+  Words names = {"cpus", "all_tasks", "leader"};
+  for (const auto& [name, value] : FieldsOf(full)) names.push_back(name);
+  return names;
 }
 
 std::vector<Fields> Comparable(std::vector<Opened> opened) {
@@ -125,28 +134,35 @@ std::vector<Fields> Comparable(std::vector<Opened> opened) {
 
 }  // namespace
 
-void ExpectOpened(const std::vector<LoggedCall>& calls, std::string_view base,
-                  const std::vector<ExpectedEvent>& expected, EventOrder order) {
-  std::vector<Fields> actual = Comparable(UsedEvents(calls));
-  if (actual.size() != expected.size()) {
-    ADD_FAILURE() << fmt::format("expected {} events, from {} on, but {} were opened and used",
-                                 expected.size(), expected.at(0).label, actual.size());
-    return;
+Result<void> CheckEventWords(std::string_view words) {
+  static const Words kNames = FieldNames();
+  for (const auto& [name, value] : Parse(words)) {
+    if (std::ranges::count(kNames, name) != 0) continue;
+    return Fail("{}", UnknownWordMessage("field", name, kNames));
   }
-  for (const ExpectedEvent& event : expected) {
-    const Fields wanted = Parse(fmt::format("{} {}", base, event.words));
-    const auto nearest =
-        order == EventOrder::kAsListed
-            ? actual.begin()
-            : std::min_element(actual.begin(), actual.end(), [&](auto& a, auto& b) {
-                return Differences(wanted, a).size() < Differences(wanted, b).size();
-              });
-    Report(event.label, Differences(wanted, *nearest));
-    actual.erase(nearest);
-  }
+  return {};
 }
 
-void ExpectTracking(const std::vector<LoggedCall>& calls, std::string_view words) {
+Words CompareOpened(const std::vector<LoggedCall>& calls, std::string_view base,
+                    const std::vector<ExpectedEvent>& expected, bool any_order) {
+  std::vector<Fields> actual = Comparable(UsedEvents(calls));
+  if (actual.size() != expected.size()) {
+    return {fmt::format("expected {} events, from {} on, but {} were opened and used",
+                        expected.size(), expected.at(0).label, actual.size())};
+  }
+  Words messages;
+  for (const ExpectedEvent& event : expected) {
+    const Fields wanted = Parse(fmt::format("{} {}", base, event.words));
+    const auto distance = [&](const Fields& one) { return Differences(wanted, one).size(); };
+    const auto nearest =
+        any_order ? std::ranges::min_element(actual, {}, distance) : actual.begin();
+    Note(event.label, Differences(wanted, *nearest), messages);
+    actual.erase(nearest);
+  }
+  return messages;
+}
+
+Words CompareTracking(const std::vector<LoggedCall>& calls, std::string_view words) {
   std::vector<Fields> trackers;
   for (Opened& event : UsedEvents(calls)) {
     // perf may watch for BPF programs on the side, with an event that is not in the recording.
@@ -155,9 +171,12 @@ void ExpectTracking(const std::vector<LoggedCall>& calls, std::string_view words
     if (event.fields.contains("mmap") || event.fields.contains("comm"))
       trackers.push_back(event.fields);
   }
-  ASSERT_TRUE(trackers.size() == 1)
-      << trackers.size() << " events ask for MMAP or COMM records, not one";
-  Report("the event that tracks tasks", Differences(Parse(words), trackers[0]));
+  if (trackers.size() != 1) {
+    return {fmt::format("{} events ask for MMAP or COMM records, not one", trackers.size())};
+  }
+  Words messages;
+  Note("the event that tracks tasks", Differences(Parse(words), trackers[0]), messages);
+  return messages;
 }
 
 }  // namespace perfrig

@@ -11,9 +11,12 @@
 namespace perfrig {
 namespace {
 
+using Messages = std::vector<std::string>;
+
 // Of the ring's records, how many of each type are missing; and how many samples are not the
 // ring's.
-void ExpectDelivered(const RecordedFile& file, const std::vector<std::string>& delivered) {
+void CheckDelivered(const RecordedFile& file, const std::vector<std::string>& delivered,
+                    Messages& messages) {
   std::multiset<std::string> stored;
   for (const RecordedFile::KernelRecord& record : file.records) stored.insert(record.bytes);
   std::map<RecordType, size_t> missing;
@@ -22,29 +25,32 @@ void ExpectDelivered(const RecordedFile& file, const std::vector<std::string>& d
     if (!stored.extract(record)) ++missing[view.type];
   }
   for (const auto& [type, count] : missing) {
-    ADD_FAILURE() << fmt::format("{} {} records that the kernel delivered are not in the file",
-                                 count, RecordTypeName(type));
+    messages.push_back(fmt::format("{} {} records that the kernel delivered are not in the file",
+                                   count, RecordTypeName(type)));
   }
   const auto extra = std::count_if(stored.begin(), stored.end(), [](const std::string& record) {
     return RecordView::Of(AsBytes(record)).type == RecordType::kSample;
   });
-  EXPECT_TRUE(extra == 0) << extra << " samples in the file are not the kernel's";
+  if (extra != 0)
+    messages.push_back(fmt::format("{} samples in the file are not the kernel's", extra));
 }
 
 // A reader files a map under the machine and the side that its mode names.
-void ExpectMapModes(const RecordedFile& file) {
+void CheckMapModes(const RecordedFile& file, Messages& messages) {
   for (const RecordedFile::KernelRecord& stored : file.records) {
     if (stored.type != RecordType::kMmap && stored.type != RecordType::kMmap2) continue;
     const Record record = stored.Decode();
     const auto* first = record.As<MmapRecord>();
     if (record.type() != stored.type) continue;
     const Pid pid = first != nullptr ? first->pid : record.As<Mmap2Record>()->pid;
-    ASSERT_EQ(Raw(record.misc.mode()), Raw(pid == Pid::kNone ? CpuMode::kKernel : CpuMode::kUser))
-        << "the mode of a map";
+    if (record.misc.mode() == (pid == Pid::kNone ? CpuMode::kKernel : CpuMode::kUser)) continue;
+    return messages.push_back(
+        fmt::format("a map of pid {} has mode {}", pid, Raw(record.misc.mode())));
   }
 }
 
-void ExpectOpenedAttrs(const RecordedFile& file, const std::vector<LoggedCall>& calls) {
+void CheckAttrs(const RecordedFile& file, const std::vector<LoggedCall>& calls,
+                Messages& messages) {
   std::map<uint32_t, Attr> attrs;
   std::map<std::string, Attr> by_id;
   for (const LoggedCall& call : calls) {
@@ -55,8 +61,8 @@ void ExpectOpenedAttrs(const RecordedFile& file, const std::vector<LoggedCall>& 
     for (const EventId id : event.ids) {
       const Attr& opened = by_id[fmt::format("ID {}", id)];
       if (opened == event.attr) continue;
-      ADD_FAILURE() << fmt::format("the attr of {}\n  opened  {}\n  stored  {}", event.name,
-                                   AttrText(opened), AttrText(event.attr));
+      messages.push_back(fmt::format("the attr of {}\n  opened  {}\n  stored  {}", event.name,
+                                     AttrText(opened), AttrText(event.attr)));
       break;
     }
   }
@@ -93,6 +99,20 @@ uint64_t RecordedFile::SamplesOf(std::string_view event) const {
   });
 }
 
+Messages RecordedFile::Departures(const MockSession& session) const {
+  Messages messages;
+  for (const Finding& finding : report.findings) {
+    if (finding.code == "lost" || finding.code == "throttled" ||
+        finding.severity == Severity::kNote)
+      continue;
+    messages.push_back(fmt::format("perfrig check: {} [{}]", finding.message, finding.code));
+  }
+  CheckAttrs(*this, session.calls, messages);
+  CheckMapModes(*this, messages);
+  CheckDelivered(*this, session.delivered, messages);
+  return messages;
+}
+
 MockSession Sampling(ToolRig& rig, std::string_view hardware) {
   return {rig, {.hardware = Hardware(rig, hardware), .workload = StandardWorkload(20)}};
 }
@@ -101,15 +121,7 @@ Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view com
                                       std::string_view output) {
   PERFRIG_TRY(session.Run(fmt::format("{} -N", command)));
   RecordedFile file = PERFRIG_TRY(RecordedFile::Read(session.rig.Path(output)));
-  for (const Finding& finding : file.report.findings) {
-    if (finding.code == "lost" || finding.code == "throttled" ||
-        finding.severity == Severity::kNote)
-      continue;
-    ADD_FAILURE() << fmt::format("perfrig check: {} [{}]", finding.message, finding.code);
-  }
-  ExpectOpenedAttrs(file, session.calls);
-  ExpectMapModes(file);
-  ExpectDelivered(file, session.delivered);
+  for (const std::string& message : file.Departures(session)) ADD_FAILURE() << message;
   return file;
 }
 

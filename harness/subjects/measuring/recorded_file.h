@@ -24,6 +24,9 @@ struct RecordedFile {
 
   // The samples of the event whose name starts so.
   uint64_t SamplesOf(std::string_view event) const;
+  // Empty if the file passes `perfrig check`, has every sample inside a map, has the attrs that the
+  // session's last run opened, and has each record that the kernel delivered exactly once.
+  std::vector<std::string> Departures(const MockSession& session) const;
 
   Metadata metadata;
   CheckReport report;
@@ -36,9 +39,7 @@ struct RecordedFile {
 // on each CPU.
 MockSession Sampling(ToolRig& rig, std::string_view hardware = "intel");
 
-// Runs the command and reads its output. Fails the running case unless the file passes `perfrig
-// check`, has every sample inside a map, has the attrs that were opened, and has each record that
-// the kernel delivered exactly once.
+// Runs the command and reads its output. Fails the running case for each of its Departures().
 Result<RecordedFile> RecordFaithfully(MockSession& session, std::string_view command,
                                       std::string_view output = "perf.data");
 

@@ -27,7 +27,7 @@ bool CanAdapt(const ToolCase& tool_case, const Adapter& adapter) {
     return Narrowed(one, adapter).has_value();
   };
   return tool_case.definition.traits.on.HasAll(kCore | kPerf) && tool_case.rewrites.empty() &&
-         std::ranges::count(adapter.forms, tool_case.form.name) &&
+         tool_case.mock_runs.empty() && std::ranges::count(adapter.forms, tool_case.form.name) &&
          std::ranges::any_of(tool_case.expectations, is_left);
 }
 

@@ -69,15 +69,6 @@ Result<void> ReadLines(const YamlNode& node, std::vector<ExpectedLine>& lines) {
   return {};
 }
 
-// `read` takes a node and returns a Result of the variable's type.
-template <typename T, typename Read>
-YamlReader Into(T& variable, Read read) {
-  return [&variable, read](const YamlNode& node) -> Result<void> {
-    variable = PERFRIG_TRY(read(node));
-    return {};
-  };
-}
-
 Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
   ToolExpectation expectation{.location = node.location()};
   ExpectedSamples samples;
@@ -85,15 +76,8 @@ Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
   const std::vector<YamlField> sample_keys = {
       Required("samples", [&](const YamlNode& rows) { return ReadRows(rows, samples.rows); }),
       Optional("options", Into(samples.options, ReadWords))};
-  const std::vector<YamlField> text_keys = {
-      Required("run", Into(text.command, ReadCommand)),
-      Required("output", [&](const YamlNode& lines) { return ReadLines(lines, text.lines); }),
-      Optional("only", text.only),
-      Optional("exact", text.exact),
-      Optional("any_order", text.any_order),
-      Optional("stream", Word(text.from_stderr, {"stdout", "stderr"})),
-      Optional("fails", text.fails),
-      Optional("file", Into(text.from_file, ReadInnerPath))};
+  std::vector<YamlField> text_keys = TextKeys(text, /*needs_output=*/true);
+  text_keys.insert(text_keys.begin(), Required("run", Into(text.command, ReadCommand)));
 
   const bool is_text = node.Find("run") || node.Find("output");
   std::vector<YamlField> keys = is_text ? text_keys : sample_keys;
@@ -111,6 +95,19 @@ Result<ToolExpectation> ReadExpectation(const YamlNode& node) {
 }
 
 }  // namespace
+
+std::vector<YamlField> TextKeys(ExpectedText& text, bool needs_output) {
+  YamlField output =
+      Optional("output", [&](const YamlNode& lines) { return ReadLines(lines, text.lines); });
+  output.required = needs_output;
+  return {output,
+          Optional("only", text.only),
+          Optional("exact", text.exact),
+          Optional("any_order", text.any_order),
+          Optional("stream", Word(text.from_stderr, {"stdout", "stderr"})),
+          Optional("fails", text.fails),
+          Optional("file", Into(text.from_file, ReadInnerPath))};
+}
 
 Result<std::vector<std::string>> ReadWords(const YamlNode& node) {
   if (!node.IsScalar()) return node.Texts();

@@ -9,6 +9,9 @@ namespace perfrig {
 // One expectation, or a list of them. One that could hold whatever a tool prints is an error.
 Result<std::vector<ToolExpectation>> ReadExpectations(const YamlNode& node);
 
+// The keys that say what a command must print: `output`, and how to compare it.
+std::vector<YamlField> TextKeys(ExpectedText& text, bool needs_output);
+
 Result<void> ReadYaml(const YamlNode& node, Pattern& into);
 
 // A list of words, or one text that is split at its blanks.

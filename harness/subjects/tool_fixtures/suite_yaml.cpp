@@ -1,5 +1,6 @@
 #include "harness/subjects/tool_fixtures/expectation_yaml.h"
 #include "harness/subjects/tool_fixtures/machine_library.h"
+#include "harness/subjects/tool_fixtures/mock_run_yaml.h"
 #include "harness/subjects/tool_fixtures/tool_case.h"
 #include "harness/subjects/tool_fixtures/yaml_values.h"
 
@@ -13,10 +14,17 @@ struct Setup {
   FakeMachine machine;
   Traits traits = {.on = kCore | kPerf};
   std::vector<RecordingForm> forms = {{}};
+  MockSetup mock;
+};
+
+// What cases refer to by name.
+struct Libraries {
+  MachineLibrary machines;
+  FixtureFiles files;
 };
 
 struct SuiteContext {
-  std::shared_ptr<const MachineLibrary> machines;
+  std::shared_ptr<const Libraries> libraries;
   SuiteDefinition definition = {.traits = {.on = kCore | kPerf}};
   Setup setup;
 };
@@ -47,10 +55,13 @@ YamlReader Appending(std::vector<std::string>& words) {
 }
 
 // `first` is read once the machine is chosen, and `last` once all has been added to it.
-std::vector<YamlField> SetupKeys(const MachineLibrary& machines, Setup& setup,
+std::vector<YamlField> SetupKeys(const Libraries& libraries, Setup& setup,
                                  std::vector<YamlField> first, std::vector<YamlField> last) {
   std::vector<YamlField> keys = {
-      Optional("machine", machines.Reference(setup.machine)),
+      Optional("machine", libraries.machines.Reference(setup.machine)),
+      Optional(
+          "mock",
+          [&](const YamlNode& node) { return ReadMockSetup(node, libraries.files, setup.mock); }),
       Optional("on", [&](const YamlNode& node) { return ReadSubjects(node, setup.traits.on); }),
       Optional("needs", Appending(setup.traits.needs)),
       Optional("tags", Appending(setup.traits.tags)),
@@ -94,14 +105,26 @@ Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext&
     read.expectations = PERFRIG_TRY(ReadExpectations(expect));
     return {};
   };
+  const auto read_mock_runs = [&](const YamlNode& measure) -> Result<void> {
+    read.mock_runs = PERFRIG_TRY(ReadMockRuns(measure, suite.libraries->files, setup.mock));
+    setup.traits.needs.emplace_back(kRunsOnMock);
+    return {};
+  };
+  YamlField expect = Optional("expect", read_expectations);
+  expect.required = !node.Find("measure");
   PERFRIG_TRY(ReadMap(
       node,
-      SetupKeys(*suite.machines, setup,
+      SetupKeys(*suite.libraries, setup,
                 {Required("name", read.definition.name),
                  Optional("description", read.definition.description),
                  Optional("recordings", read_others)},
-                {Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
-                 Required("expect", read_expectations)})));
+                {Optional("measure", read_mock_runs),
+                 Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
+                 expect})));
+  for (const MockRun& run : read.mock_runs) {
+    if (!read.expectations.empty() || run.ChecksAnything()) continue;
+    return node.Find("measure")->Fail("this checks nothing: give 'opens', 'output' or 'fails'");
+  }
   read.definition.location = node.Find("name")->location();
   read.definition.traits = std::move(setup.traits);
   read.machine = std::move(setup.machine);
@@ -116,12 +139,12 @@ Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext&
   return cases;
 }
 
-Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const MachineLibrary> machines,
+Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const Libraries> libraries,
                         const ToolCaseVisitor& visit) {
-  const auto suite = std::make_shared<SuiteContext>(SuiteContext{std::move(machines)});
+  const auto suite = std::make_shared<SuiteContext>(SuiteContext{std::move(libraries)});
   std::vector<std::string> included;
   std::vector<YamlNode> nodes;
-  PERFRIG_TRY(ReadMap(root, SetupKeys(*suite->machines, suite->setup,
+  PERFRIG_TRY(ReadMap(root, SetupKeys(*suite->libraries, suite->setup,
                                       {Required("suite", suite->definition.name),
                                        Optional("description", suite->definition.description),
                                        Optional(kIncludeKey, included)},
@@ -141,10 +164,10 @@ Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const MachineLibra
 }  // namespace
 
 Result<void> VisitToolCases(const FixtureFiles& files, const ToolCaseVisitor& visit) {
-  const auto machines =
-      std::make_shared<const MachineLibrary>(PERFRIG_TRY(MachineLibrary::Load(files)));
+  const auto libraries =
+      std::make_shared<const Libraries>(Libraries{PERFRIG_TRY(MachineLibrary::Load(files)), files});
   for (const YamlNode& root : files.Documents(FixtureKind::kSuite)) {
-    PERFRIG_TRY(VisitSuite(root, machines, visit));
+    PERFRIG_TRY(VisitSuite(root, libraries, visit));
   }
   return {};
 }

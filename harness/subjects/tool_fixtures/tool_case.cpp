@@ -15,17 +15,28 @@ Result<void> WriteOtherRecordings(const ToolCase& tool_case, const std::string& 
   return {};
 }
 
-Result<void> Prepare(const ToolCase& tool_case, ToolRig& rig) {
+Result<void> AddMismatches(const ToolCase& tool_case, ToolRig& rig, std::vector<Mismatch>& all) {
+  const auto add = [&](const std::vector<Mismatch>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
   PERFRIG_TRY(rig.Install(tool_case.machine, tool_case.form));
   PERFRIG_TRY(WriteOtherRecordings(tool_case, rig.Path()));
+  for (const MockRun& run : tool_case.mock_runs) {
+    if (run.AppliesTo(rig.version())) add(run.Mismatches(rig));
+  }
   for (const auto& command : tool_case.rewrites) PERFRIG_TRY(rig.Rewrite(command));
+  for (const ToolExpectation& expectation : tool_case.expectations) {
+    if (expectation.AppliesTo(rig.version())) add(rig.Mismatches(expectation));
+  }
   return {};
 }
 
 void RunCase(const ToolCase& tool_case, CaseContext& context) {
   ToolRig rig(context);
-  const auto applies = [&](const ToolExpectation& one) { return one.AppliesTo(rig.version()); };
-  if (std::ranges::any_of(tool_case.expectations, applies)) {
+  const auto applies = [&](const auto& one) { return one.AppliesTo(rig.version()); };
+  const auto checks = [&](const MockRun& one) { return applies(one) && one.ChecksAnything(); };
+  if (std::ranges::any_of(tool_case.expectations, applies) ||
+      std::ranges::any_of(tool_case.mock_runs, checks)) {
     ReportMismatches(tool_case.Mismatches(rig));
   } else {
     context.Skip({fmt::format("it expects nothing of perf {}", rig.version().ToString()),
@@ -41,14 +52,9 @@ Result<void> ToolCase::WriteTo(const std::string& folder) const {
 }
 
 std::vector<Mismatch> ToolCase::Mismatches(ToolRig& rig) const {
-  if (const Result<void> prepared = Prepare(*this, rig); !prepared) {
-    return {{definition.location, prepared.error().ToString()}};
-  }
   std::vector<Mismatch> mismatches;
-  for (const ToolExpectation& expectation : expectations) {
-    if (!expectation.AppliesTo(rig.version())) continue;
-    for (Mismatch& mismatch : rig.Mismatches(expectation))
-      mismatches.push_back(std::move(mismatch));
+  if (const Result<void> ran = AddMismatches(*this, rig, mismatches); !ran) {
+    mismatches.push_back({definition.location, ran.error().ToString()});
   }
   return mismatches;
 }

@@ -1,7 +1,7 @@
 // Cases for core and perf that are declared in YAML.
 #pragma once
 
-#include "harness/subjects/tool/tool_rig.h"
+#include "harness/subjects/measuring/mock_run.h"
 #include "harness/suite/registry.h"
 #include "harness/suite/yaml/fixture_files.h"
 
@@ -17,7 +17,8 @@ struct ToolCase {
   FakeMachine machine;
   RecordingForm form;
   std::map<std::string, FakeMachine> other_recordings;  // By file name, for `diff`.
-  std::vector<std::vector<std::string>> rewrites;       // Commands for ToolRig::Rewrite().
+  std::vector<MockRun> mock_runs;  // They come first, and may replace the recording.
+  std::vector<std::vector<std::string>> rewrites;  // Commands for ToolRig::Rewrite().
   std::vector<ToolExpectation> expectations;
 };
 

@@ -18,6 +18,15 @@ YamlReader Word(T& into, std::vector<std::string> words) {
   };
 }
 
+// `read` takes a node and returns a Result of the variable's type.
+template <typename T, typename Read>
+YamlReader Into(T& variable, Read read) {
+  return [&variable, read](const YamlNode& node) -> Result<void> {
+    variable = PERFRIG_TRY(read(node));
+    return {};
+  };
+}
+
 // The items of a list, or one value that stands alone.
 std::vector<YamlNode> OneOrMany(const YamlNode& node);
 

@@ -1,8 +1,9 @@
 #include "harness/suite/hardware/hardware_models.h"
 
+#include <algorithm>
+
 #include "harness/core/base/text.h"
 #include "harness/core/events/event_names.h"
-#include "harness/suite/yaml/yaml_map.h"
 
 namespace perfrig {
 namespace {
@@ -63,21 +64,27 @@ Result<PmuEventModel> ReadEvent(const YamlEntry& entry) {
   return event;
 }
 
-Result<PmuModel> ReadPmu(const YamlEntry& entry, int cpus) {
-  PmuModel pmu{.name = entry.name};
-  uint32_t type = 0;
+// Of a PMU that the model has already, any key may be left out.
+Result<void> ReadPmu(const YamlEntry& entry, bool is_new, int cpus, PmuModel& pmu) {
+  uint32_t type = Raw(pmu.type);
   const auto read_events = [&](const YamlNode& node) -> Result<void> {
     for (const YamlEntry& event : PERFRIG_TRY(node.Entries())) {
+      std::erase_if(pmu.events, [&](const PmuEventModel& old) { return old.name == event.name; });
       pmu.events.push_back(PERFRIG_TRY(ReadEvent(event)));
     }
     return {};
   };
-  PERFRIG_TRY(ReadMap(
-      entry.value,
-      {Required("type", type), Optional("cpus", pmu.cpus), Required("counters", pmu.counters),
-       Required("event_mask", pmu.event_mask), Optional("max_precise", pmu.max_precise),
-       Optional("branch_records", pmu.branch_records), Optional("format", Texts(pmu.formats)),
-       Optional("caps", Texts(pmu.caps)), Required("events", read_events)}));
+  std::vector<YamlField> keys = {Required("type", type),
+                                 Optional("cpus", pmu.cpus),
+                                 Required("counters", pmu.counters),
+                                 Required("event_mask", pmu.event_mask),
+                                 Optional("max_precise", pmu.max_precise),
+                                 Optional("branch_records", pmu.branch_records),
+                                 Optional("format", Texts(pmu.formats)),
+                                 Optional("caps", Texts(pmu.caps)),
+                                 Required("events", read_events)};
+  for (YamlField& key : keys) key.required &= is_new;
+  PERFRIG_TRY(ReadMap(entry.value, keys));
   pmu.type = EventType{type};
   if (pmu.type != EventType::kRaw && pmu.type <= EventType::kBreakpoint) {
     return entry.value.Find("type")->Fail("a core PMU's type is 4, or 6 and above");
@@ -90,7 +97,27 @@ Result<PmuModel> ReadPmu(const YamlEntry& entry, int cpus) {
   for (const auto* files : {&pmu.formats, &pmu.caps}) {
     for (const auto& [name, text] : *files) PERFRIG_TRY(CheckFileName(entry.key, name));
   }
-  return pmu;
+  return {};
+}
+
+Result<void> ReadPmus(const YamlNode& node, HardwareModel& model) {
+  for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
+    auto pmu = std::ranges::find(model.pmus, entry.name, &PmuModel::name);
+    const bool is_new = pmu == model.pmus.end();
+    if (is_new) pmu = model.pmus.insert(pmu, {.name = entry.name});
+    PERFRIG_TRY(ReadPmu(entry, is_new, model.cpus, *pmu));
+    for (const PmuModel& other : model.pmus) {
+      if (&other == &*pmu || other.type != pmu->type) continue;
+      return entry.key.Fail(other.name + " has the same type");
+    }
+  }
+  return {};
+}
+
+Result<void> ReadFiles(const YamlNode& node, HardwareModel& model) {
+  PERFRIG_TRY(Texts(model.files)(node));
+  for (const auto& [path, text] : model.files) PERFRIG_TRY(CheckFilePath(node, path));
+  return {};
 }
 
 Result<void> ReadHost(const YamlNode& node, HostPolicy& host) {
@@ -117,28 +144,22 @@ Result<HardwareModel> ReadModel(const YamlNode& root) {
         static_cast<Architecture>(PERFRIG_TRY(node.OneOf("architecture", {"x86-64", "arm64"})));
     return {};
   };
-  const auto read_pmus = [&](const YamlNode& node) -> Result<void> {
-    for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
-      PmuModel pmu = PERFRIG_TRY(ReadPmu(entry, model.cpus));
-      for (const PmuModel& earlier : model.pmus) {
-        if (earlier.type == pmu.type) return entry.key.Fail(earlier.name + " has the same type");
-      }
-      model.pmus.push_back(std::move(pmu));
-    }
-    return {};
-  };
-  PERFRIG_TRY(ReadMap(
-      root, {Required("hardware", model.name), Optional("description", model.description),
-             Optional("architecture", read_architecture), Optional("vendor", model.vendor),
-             Required("cpus", read_cpus), Optional("pmus", read_pmus),
-             Optional("host", [&](const YamlNode& node) { return ReadHost(node, model.host); }),
-             Optional("files", Texts(model.files))}));
-  for (const auto& [path, text] : model.files)
-    PERFRIG_TRY(CheckFilePath(*root.Find("files"), path));
+  std::vector<YamlField> keys = HardwareChangeKeys(model);
+  keys.insert(keys.begin(),
+              {Required("hardware", model.name), Optional("description", model.description),
+               Optional("architecture", read_architecture), Optional("vendor", model.vendor),
+               Required("cpus", read_cpus),
+               Optional("host", [&](const YamlNode& node) { return ReadHost(node, model.host); })});
+  PERFRIG_TRY(ReadMap(root, keys));
   return model;
 }
 
 }  // namespace
+
+std::vector<YamlField> HardwareChangeKeys(HardwareModel& model) {
+  return {Optional("pmus", [&](const YamlNode& node) { return ReadPmus(node, model); }),
+          Optional("files", [&](const YamlNode& node) { return ReadFiles(node, model); })};
+}
 
 Result<std::vector<HardwareModel>> LoadHardwareModels(const FixtureFiles& fixtures) {
   std::vector<HardwareModel> models;

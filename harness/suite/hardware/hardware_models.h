@@ -3,10 +3,14 @@
 
 #include "fakes/kernel/hardware.h"
 #include "harness/suite/yaml/fixture_files.h"
+#include "harness/suite/yaml/yaml_map.h"
 
 namespace perfrig {
 
 inline constexpr std::string_view kDefaultHardware = "intel";
+
+// The keys that add to a model, or change its PMUs: `pmus` and `files`.
+std::vector<YamlField> HardwareChangeKeys(HardwareModel& model);
 
 // Every model, checked. A name that stands twice is an error.
 Result<std::vector<HardwareModel>> LoadHardwareModels(const FixtureFiles& fixtures);

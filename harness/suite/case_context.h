@@ -55,6 +55,10 @@ class CaseContext {
   // Where the user finds that folder's files after a failure: the path to put in a hint.
   const std::string& kept_folder() const { return kept_folder_; }
 
+  // For a file that cannot be in that folder. The runner removes it however the case ends, even if
+  // the runner itself is killed. Call this before making the file.
+  Result<void> RemoveAfterCase(const std::string& absolute_path);
+
   void AddHint(std::string label, std::string text);
   void AddMeasurement(Measurement measurement);
   // Records that the case really used a piece of the ABI, for the coverage report. Rigs call this.
@@ -72,5 +76,8 @@ class CaseContext {
   std::string kept_folder_;
   CaseNotes notes_;
 };
+
+// Removes what the case that had this folder gave to RemoveAfterCase().
+void RemoveFilesOutside(const std::string& folder);
 
 }  // namespace perfrig

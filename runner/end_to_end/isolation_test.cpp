@@ -29,6 +29,7 @@ class Isolation : public MisbehavingRun {
                                      box_.Path("")},
                                     {}));
     Await([&] { return Exists("hang.pid"); });
+    EXPECT_TRUE(Exists("outside"));
     runner.Signal(signal);
     status = runner.Wait();
   }
@@ -70,6 +71,7 @@ TEST_F(Isolation, HangsTimeOutAndLeaveNoProcess) {
   EXPECT_EQ(Outcome("hang.flooding/core"), "timeout: still running after 2 s");
   EXPECT_FALSE(Lives("hang.pid"));
   EXPECT_FALSE(Lives("helper.pid"));
+  EXPECT_FALSE(Exists("outside"));
 }
 
 TEST_F(Isolation, ASubjectThatAlwaysHangsIsGivenUp) {
@@ -107,6 +109,7 @@ TEST_F(Isolation, AKilledRunnerLeavesNothingAndSpoilsNoEarlierReport) {
   Await([&] { return std::filesystem::is_empty(box_.Path("tmp")); });
   EXPECT_FALSE(Lives("hang.pid"));
   EXPECT_FALSE(Lives("helper.pid"));
+  EXPECT_FALSE(Exists("outside"));
   EXPECT_EQ(box_.Read("results.json"), "earlier");
 }
 

@@ -134,7 +134,9 @@ void AddLingeringCases() {
   leak.Add("child", [](CaseContext&) { LeaveChild("child.pid", false); });
   leak.Add("daemon", [](CaseContext&) { LeaveChild("daemon.pid", true); });
   const Suite hang("hang");
-  hang.Add("quietly", [](CaseContext&) {
+  hang.Add("quietly", [](CaseContext& context) {
+    EXPECT_OK(context.RemoveAfterCase(std::filesystem::absolute("outside")));
+    EXPECT_OK(WriteFile("outside", ""));
     std::signal(SIGTERM, SIG_IGN);
     LeaveChild("helper.pid", true);
     LeavePid("hang.pid");

@@ -115,6 +115,7 @@ void JobWorker::Serve(Pid runner) const {
       close(kEndingFd);
       RunAndReport(*job, files());
     });
+    RemoveFilesOutside(files());
     serving = WriteAll(kEndingFd, std::as_bytes(std::span(&ending, 1))).has_value();
   }
   // The runner may have been killed.

@@ -174,6 +174,7 @@ class LocalRun {
         RunJob(JobFor(entry, options_.settings.seed), folder / "files",
                [&](CaseFailure failure) { failures.push_back(std::move(failure)); });
     CatchInterruptions();
+    RemoveFilesOutside(folder / "files");
     for (CaseFailure& failure : failures) AddFailure(result, Status::kFail, std::move(failure));
     result.seconds = watch.seconds();
     Judge(entry, folder / "files", true, result);

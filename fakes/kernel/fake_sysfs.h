@@ -15,7 +15,8 @@ using FileTree = std::map<std::string, std::string>;
 
 FileTree FakeSystemFiles(const MockMachine& machine);
 
-// Writes the tree under `root`, so that ROOT/sys can stand in for /sys.
+// Leaves exactly the tree under `root`, so that ROOT/sys can stand in for /sys. Files that are
+// right already stay as they are, since reading one costs far less than making it.
 Result<void> WriteFileTree(const FileTree& tree, const std::string& root);
 
 }  // namespace perfrig

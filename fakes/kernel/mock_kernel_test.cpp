@@ -132,6 +132,25 @@ TEST(MockKernel, ShowsTheSameSysfsInMemoryAndOnDisk) {
   EXPECT_EQ(ErrnoOf(bench.kernel.ReadFile(devices + "/cpu/nothing")), ENOENT);
 }
 
+TEST(MockKernel, ATreeOnDiskReplacesWhateverWasThere) {
+  const TempFolder root = ASSERT_OK(TempFolder::Create());
+  ASSERT_OK(WriteFileTree({{"/sys/a/kept", "1"},
+                           {"/sys/a/twin", "1"},
+                           {"/sys/a/spoilt", "2"},
+                           {"/sys/a/to_folder", "3"},
+                           {"/sys/b/c/gone", "4"}},
+                          root.path()));
+  ASSERT_OK(WriteFile(root / "sys/a/spoilt", "by a tool"));
+  const FileTree wanted = {{"/sys/a/kept", "1"},
+                           {"/sys/a/twin", "5"},
+                           {"/sys/a/spoilt", "2"},
+                           {"/sys/a/to_folder/new", "3"},
+                           {"/sys/bb", "6"}};
+  ASSERT_OK(WriteFileTree(wanted, root.path()));
+  for (const auto& [path, text] : wanted) EXPECT_EQ(ASSERT_OK(ReadFile(root.path() + path)), text);
+  EXPECT_EQ(ErrnoOf(ReadFile(root / "sys/b")), ENOENT);
+}
+
 TEST(ScriptedKernel, InjectsOneErrorAndChecksTheOrderOfCalls) {
   MockKernel mock(TwoCounters());
   testing::NiceMock<ScriptedKernel> kernel;

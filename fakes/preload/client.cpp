@@ -17,7 +17,6 @@
 namespace perfrig::preload {
 namespace {
 
-constexpr uint32_t kLargestAttr = 4096;
 constexpr int kLongestIdleWait = 2;  // Milliseconds.
 
 // The address of each ring, by the number that the server gave it.

@@ -20,7 +20,8 @@ inline constexpr const char* kVendorVariable = "PERFRIG_MOCK_VENDOR";
 // No other pipe has this mode.
 inline constexpr mode_t kEventMode = S_IFIFO | S_ISVTX | S_IRUSR | S_IWUSR;
 
-// The most bytes that follow a request or a reply.
+// The most bytes that follow a request, and a reply.
+inline constexpr uint32_t kLargestAttr = 4096;
 inline constexpr uint32_t kLargestData = 1 << 16;
 
 enum class Call : uint32_t {

@@ -43,8 +43,7 @@ std::optional<Connection> Listener::Next() {
       accepted_.push_back({std::move(accepted), Pid{peer}});
   }
   for (auto waiting = accepted_.begin(); waiting != accepted_.end();) {
-    constexpr size_t kLargestRequestData = 4096;
-    waiting->data.resize(kLargestRequestData);
+    waiting->data.resize(preload::kLargestAttr);
     const ssize_t size = preload::Receive(
         waiting->socket.get(),
         {preload::PartOf(waiting->request), {waiting->data.data(), waiting->data.size()}});

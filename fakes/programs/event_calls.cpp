@@ -19,7 +19,7 @@ struct AttrPage {
   }
 
   Attr attr;
-  std::array<std::byte, 4096 - sizeof(Attr)> rest;
+  std::array<std::byte, preload::kLargestAttr - sizeof(Attr)> rest;
 };
 
 std::string BytesOf(auto value) { return {reinterpret_cast<const char*>(&value), sizeof value}; }

@@ -80,6 +80,7 @@ MockTask* HostTasks::Adopt(Tid tid) {
 
 void HostTasks::Exec(MockTask& task) {
   machine_.Exec(task, StatusOf(task.tid).value_or(TaskStatus()).comm);
+  if (machine_.events().Watching(task).empty()) return;  // Nobody would hear of its maps.
   const std::string maps = ReadFile(fmt::format("/proc/{}/maps", task.pid)).value_or("");
   const std::vector<std::string> lines = absl::StrSplit(maps, '\n');
   for (const std::string& line : lines) {

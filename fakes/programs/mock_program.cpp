@@ -79,18 +79,20 @@ Result<ExitStatus> RunOnMock(const MockOptions& options, Program program, Standa
   const bool perfrig = IsPerfrig(path);
   if (!perfrig) PERFRIG_TRY(CheckInterceptable(path));
 
-  const TempFolder root = PERFRIG_TRY(TempFolder::Create());
+  std::optional<TempFolder> temporary;
+  if (options.system_folder.empty()) temporary.emplace(PERFRIG_TRY(TempFolder::Create()));
+  const std::string& root = temporary ? temporary->path() : options.system_folder;
   ListeningSocket listener = PERFRIG_TRY(ListeningSocket::Create());
   SetVariable(program, preload::kSocketVariable, listener.name);
-  SetVariable(program, preload::kRootVariable, root.path());
+  SetVariable(program, preload::kRootVariable, root);
   SetVariable(program, preload::kCpusVariable, std::to_string(options.hardware.cpus));
   SetVariable(program, preload::kVendorVariable, options.hardware.vendor);
   // perf's own ways in. No table of vendor events has this CPU, so the host's does not apply.
-  SetVariable(program, "SYSFS_PATH", root / "sys");
+  SetVariable(program, "SYSFS_PATH", root + "/sys");
   SetVariable(program, "PERF_CPUID", options.hardware.vendor + "-0-0-0");
 
   MockServer server(options, Listener(std::move(listener.socket)));
-  PERFRIG_TRY(WriteSystemFiles(server.kernel().machine(), root.path()));
+  PERFRIG_TRY(WriteSystemFiles(server.kernel().machine(), root));
   ToolProcess child =
       PERFRIG_TRY(ToolProcess::Start(std::move(program), EventsGoTo::kMockKernel, streams));
   server.SetFirstProcess(child.pid());

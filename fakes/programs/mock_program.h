@@ -23,6 +23,9 @@ struct MockOptions {
   std::vector<Injection> injections;
   Workload workload = StandardWorkload(100);
 
+  // An absolute path for the fake sysfs and procfs, which replace all that it holds and are left
+  // there to speed up the next run. By default, a temporary folder.
+  std::string system_folder;
   std::function<void(const LoggedCall&)> log;
   // Gets each record that the kernel puts in a forward ring, in the order of that ring.
   std::vector<std::string>* delivered = nullptr;

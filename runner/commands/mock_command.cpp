@@ -7,7 +7,6 @@
 #include "fakes/programs/mock_program.h"
 #include "harness/core/base/file_descriptor.h"
 #include "harness/suite/hardware/hardware_models.h"
-#include "harness/suite/yaml/fixture_files.h"
 #include "runner/cli/command.h"
 
 namespace perfrig {
@@ -49,8 +48,7 @@ class MockCommand : public Command {
   Result<ExitCode> Run() override {
     if (milliseconds_ > kLongestWorkload)
       return Fail("--work: the limit is {} milliseconds", kLongestWorkload);
-    options_.hardware =
-        PERFRIG_TRY(FindHardwareModel(PERFRIG_TRY(FixtureFiles::Load(fixtures_)), hardware_));
+    options_.hardware = PERFRIG_TRY(LoadHardwareModel(fixtures_, hardware_));
     options_.faults = PERFRIG_TRY(Faults::Named(faults_));
     options_.workload = StandardWorkload(milliseconds_);
     options_.forward_signals = true;

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "harness/core/base/subprocess.h"
+#include "harness/suite/reused_folder.h"
 #include "runner/results/printable.h"
 #include "runner/results/results_json.h"
 
@@ -146,7 +147,7 @@ bool JobWorker::Reset() {
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder_.path(), error), end;
        entry != end && !error;) {
-    std::filesystem::remove_all(entry->path(), error);
+    if (entry->path() != ReusedFolder(files())) std::filesystem::remove_all(entry->path(), error);
     if (!error) entry.increment(error);
   }
   return ended_cleanly_ && !error;

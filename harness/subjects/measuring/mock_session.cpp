@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "harness/core/base/file_descriptor.h"
 #include "harness/core/base/files.h"
@@ -9,8 +10,18 @@
 #include "harness/suite/abi_items.h"
 #include "harness/suite/hardware/hardware_models.h"
 #include "harness/suite/result_assertions.h"
+#include "harness/suite/reused_folder.h"
 
 namespace perfrig {
+namespace {
+
+// ext4 takes a file that is truncated and written again for precious, and sends it to the disk.
+Result<FileDescriptor> CreateAnew(const std::string& path) {
+  unlink(path.c_str());
+  return FileDescriptor::Open(path, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+}  // namespace
 
 Result<ExitStatus> MockSession::Try(std::string_view command) {
   return Try(
@@ -25,10 +36,10 @@ Result<ExitStatus> MockSession::Try(std::vector<std::string> words) {
   delivered.clear();
   options.log = [this](const LoggedCall& call) { calls.push_back(call); };
   options.delivered = &delivered;
+  options.system_folder = ReusedFolder(rig.Path());
 
-  constexpr int kCreate = O_WRONLY | O_CREAT | O_TRUNC;
-  const FileDescriptor out_file = PERFRIG_TRY(FileDescriptor::Open(rig.Path("stdout"), kCreate));
-  const FileDescriptor err_file = PERFRIG_TRY(FileDescriptor::Open(rig.Path("stderr"), kCreate));
+  const FileDescriptor out_file = PERFRIG_TRY(CreateAnew(rig.Path("stdout")));
+  const FileDescriptor err_file = PERFRIG_TRY(CreateAnew(rig.Path("stderr")));
   const ExitStatus status =
       PERFRIG_TRY(RunOnMock(options, rig.Command(words), {-1, out_file.get(), err_file.get()}));
   out = PERFRIG_TRY(ReadFile(rig.Path("stdout")));
@@ -39,7 +50,9 @@ Result<ExitStatus> MockSession::Try(std::vector<std::string> words) {
     log += call.ToString() + '\n';
     if (call.call == preload::Call::kOpen && call.result) MarkAttr(rig.context(), call.attr);
   }
-  if (!testing::Test::HasFailure()) PERFRIG_TRY(WriteFile(rig.Path("calls"), log));
+  if (!testing::Test::HasFailure()) {
+    PERFRIG_TRY(WriteAll(PERFRIG_TRY(CreateAnew(rig.Path("calls"))).get(), log));
+  }
   if (rig.context().notes().hints.empty()) {
     rig.context().AddHint("inspect", ShellQuote({"cat", rig.context().kept_folder() + "/calls"}));
   }

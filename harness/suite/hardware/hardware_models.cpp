@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "harness/core/base/embedded_file.h"
 #include "harness/core/base/text.h"
 #include "harness/core/events/event_names.h"
 
 namespace perfrig {
+
+extern const std::span<const EmbeddedFile> kShippedFixtures;
+
 namespace {
 
 constexpr int kMostCpus = 1024;
@@ -181,6 +185,19 @@ Result<HardwareModel> FindHardwareModel(const FixtureFiles& fixtures, std::strin
     if (names.back() == name) return ReadModel(root);
   }
   return Fail("{}", UnknownWordMessage("hardware model", name, names));
+}
+
+Result<HardwareModel> LoadHardwareModel(const std::vector<std::string>& paths,
+                                        std::string_view name) {
+  if (paths.empty()) {
+    std::vector<FixtureFile> models;
+    for (const auto& [path, text] : kShippedFixtures) {
+      if (path.find("hardware/") != path.npos)
+        models.push_back({std::string(path), std::string(text), true});
+    }
+    if (auto model = FindHardwareModel(PERFRIG_TRY(FixtureFiles::Of(models)), name)) return model;
+  }
+  return FindHardwareModel(PERFRIG_TRY(FixtureFiles::Load(paths)), name);
 }
 
 }  // namespace perfrig

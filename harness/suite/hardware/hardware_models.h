@@ -17,5 +17,8 @@ Result<std::vector<HardwareModel>> LoadHardwareModels(const FixtureFiles& fixtur
 
 // An empty name means the default. An unknown one is an error that suggests the nearest.
 Result<HardwareModel> FindHardwareModel(const FixtureFiles& fixtures, std::string_view name);
+// The same in FixtureFiles::Load(paths), but without parsing every suite for a shipped model.
+Result<HardwareModel> LoadHardwareModel(const std::vector<std::string>& paths,
+                                        std::string_view name);
 
 }  // namespace perfrig

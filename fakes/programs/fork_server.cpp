@@ -11,6 +11,7 @@
 #include "fakes/preload/fork_server/protocol.h"
 #include "fakes/preload/messages.h"
 #include "fakes/programs/connection.h"
+#include "harness/core/base/conversation.h"
 #include "harness/core/symbols/elf_file.h"
 
 namespace perfrig {
@@ -154,6 +155,15 @@ ExitStatus ToolProcess::Wait() {
   if (ending.left_descendants) LeaveStandIn(keeper_);
   keeper_.Close();
   return ExitStatus(ending.wait_status);
+}
+
+Result<ProgramOutput> RunTool(const Program& program, std::string_view input) {
+  Conversation conversation = PERFRIG_TRY(Conversation::Create());
+  ToolProcess tool =
+      PERFRIG_TRY(ToolProcess::Start(program, EventsGoTo::kHost, conversation.streams()));
+  ProgramOutput output = PERFRIG_TRY(InContext(program.argv[0], conversation.Run({input})));
+  output.status = tool.Wait();
+  return output;
 }
 
 }  // namespace perfrig

@@ -51,4 +51,7 @@ class ToolProcess {
   std::optional<Subprocess> executed_;
 };
 
+// As RunProgram(), but in a ToolProcess.
+Result<ProgramOutput> RunTool(const Program& program, std::string_view input = {});
+
 }  // namespace perfrig

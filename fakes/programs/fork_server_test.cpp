@@ -11,7 +11,6 @@
 #include <sstream>
 
 #include "fakes/programs/mock_program.h"
-#include "harness/core/base/conversation.h"
 #include "harness/core/base/files.h"
 #include "harness/suite/result_assertions.h"
 
@@ -31,18 +30,9 @@ Result<std::unique_ptr<ForkServer>> ServeShell(EventsGoTo events = EventsGoTo::k
   return ForkServer::Start(Shell("exit"), events);
 }
 
-Result<ProgramOutput> RunAsTool(const Program& program, std::string_view input = {}) {
-  Conversation conversation = PERFRIG_TRY(Conversation::Create());
-  ToolProcess tool =
-      PERFRIG_TRY(ToolProcess::Start(program, EventsGoTo::kHost, conversation.streams()));
-  ProgramOutput output = PERFRIG_TRY(conversation.Run({input}));
-  output.status = tool.Wait();
-  return output;
-}
-
 bool IsForked(Program shell = Shell("")) {
   shell.argv[2] = "echo $PPID";
-  return std::stoi(RunAsTool(shell).value().out) != getpid();
+  return std::stoi(RunTool(shell).value().out) != getpid();
 }
 
 // A zombie does not count: it may be init's to reap.
@@ -64,8 +54,9 @@ class ForkServerTest : public testing::Test {
 };
 
 TEST_F(ForkServerTest, AForkCannotBeToldFromAnExec) {
-  const FileDescriptor stray(open("/dev/null", O_RDONLY));
+  FileDescriptor stray(open("/dev/null", O_RDONLY));
   const auto server = ASSERT_OK(ServeShell());
+  stray.Close();
   const rlimit no_core_file = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
   Program shell = Shell(R"(printf '[%s]' "$0" "$@"; pwd; env; cat - /proc/$$/limits; ls /proc/$$/fd
@@ -76,15 +67,15 @@ TEST_F(ForkServerTest, AForkCannotBeToldFromAnExec) {
   shell.folder = "/usr";
   const ProgramOutput executed = ASSERT_OK(RunProgram(shell, {"input\n"}));
   ASSERT_THAT(executed.out, HasSubstr("[zero][][two words]/usr\n"));
-  // The second request goes to a keeper that has served before.
+  // Some of them go to a keeper that has served before.
   for (int i = 0; i < 3; ++i) {
-    const ProgramOutput forked = ASSERT_OK(RunAsTool(shell, "input\n"));
+    const ProgramOutput forked = ASSERT_OK(RunTool(shell, "input\n"));
     EXPECT_EQ(forked.out, executed.out);
     EXPECT_EQ(forked.err, "to stderr\n");
   }
   EXPECT_TRUE(IsForked(shell));
-  EXPECT_EQ(ASSERT_OK(RunAsTool(Shell("exit 3"))).status.code(), 3);
-  EXPECT_EQ(ASSERT_OK(RunAsTool(Shell("kill -PIPE $$"))).status.signal(), SIGPIPE);
+  EXPECT_EQ(ASSERT_OK(RunTool(Shell("exit 3"))).status.code(), 3);
+  EXPECT_EQ(ASSERT_OK(RunTool(Shell("kill -PIPE $$"))).status.signal(), SIGPIPE);
 }
 
 TEST_F(ForkServerTest, OnlyAForkForTheMockKernelSeesItsMachine) {
@@ -95,7 +86,7 @@ TEST_F(ForkServerTest, OnlyAForkForTheMockKernelSeesItsMachine) {
       "grep -q mock && [ $PPID != {} ] && exit $last",
       getpid()));
   EXPECT_EQ(ASSERT_OK(RunOnMock({.hardware = {.cpus = 7}}, shell, {})).code(), 6);
-  EXPECT_EQ(ASSERT_OK(RunAsTool(Shell("grep -c 'xp .*memfd:perfrig' /proc/$$/maps"))).out, "1\n");
+  EXPECT_EQ(ASSERT_OK(RunTool(Shell("grep -c 'xp .*memfd:perfrig' /proc/$$/maps"))).out, "1\n");
 }
 
 TEST_F(ForkServerTest, WhatItCannotServeIsExecuted) {
@@ -109,9 +100,20 @@ TEST_F(ForkServerTest, WhatItCannotServeIsExecuted) {
   }
   Program lost = Shell("");
   lost.folder = "/absent";
-  EXPECT_EQ(ErrnoOf(RunAsTool(lost)), ENOENT);
+  EXPECT_EQ(ErrnoOf(RunTool(lost)), ENOENT);
   server.reset();
   EXPECT_FALSE(IsForked());
+}
+
+TEST_F(ForkServerTest, AnotherUserIsNotServed) {
+  const auto server = ASSERT_OK(ServeShell());
+  ASSERT_TRUE(IsForked());
+  constexpr uid_t kNobody = 65534;
+  if (geteuid() != 0 || seteuid(kNobody) != 0) GTEST_SKIP() << "needs to change its user";
+  Program shell = Shell("");
+  shell.folder = "/";
+  EXPECT_FALSE(IsForked(shell));
+  ASSERT_EQ(seteuid(0), 0);
 }
 
 TEST_F(ForkServerTest, AScriptGetsNoServer) {
@@ -124,7 +126,7 @@ TEST_F(ForkServerTest, AScriptGetsNoServer) {
 
 TEST_F(ForkServerTest, WhatAProgramLeavesBehindLivesAsLongAsAChildOfTheClient) {
   const auto server = ASSERT_OK(ServeShell());
-  const pid_t stray = std::stoi(ASSERT_OK(RunAsTool(Shell(kDetach))).out);
+  const pid_t stray = std::stoi(ASSERT_OK(RunTool(Shell(kDetach))).out);
   EXPECT_TRUE(IsForked());
   ASSERT_TRUE(Runs(stray));
   const std::string children = ASSERT_OK(ReadFile("/proc/thread-self/children"));

@@ -90,6 +90,29 @@ TEST_F(MockCommand, PassesOnStreamsAndStatusAndShowsTheModelsMachine) {
   EXPECT_EQ(box_.Perfrig({"mock", "--", "sh", "-c", "kill -TERM $$"}).exit_code, 128 + 15);
 }
 
+TEST_F(MockCommand, ARunOfSeveralCasesForksPerfFromAServer) {
+  if (!FindProgram("perf") || !std::filesystem::exists("/proc/thread-self/children") ||
+      box_.Perfrig({"mock", "--", "perf", "stat", "true"}).exit_code != 0) {
+    GTEST_SKIP() << "needs a dynamically linked perf, and CONFIG_PROC_CHILDREN";
+  }
+  if (box_.Run({"head", "-c2", *FindProgram("perf")}).out == "#!")
+    GTEST_SKIP() << "perf is a script";
+  std::string suite = R"(
+suite: served
+description: A fork has the command line of its server
+mock: {program: [sh, -c, 'grep -c -e --[v]ersion /proc/$PPID/cmdline']}
+cases:
+)";
+  for (const char* name : {"a", "b", "c", "d"}) {
+    suite += fmt::format(
+        "  - {{name: {}, on: perf, measure: {{run: stat, stream: stdout, output: '1'}}}}\n", name);
+  }
+  const std::string file = box_.Write("served.yaml", suite);
+  const Printed several = box_.Perfrig({"run", "served", "--fixtures", file});
+  EXPECT_THAT(several.out, HasSubstr("PASS: 4 passed")) << several.err;
+  EXPECT_EQ(box_.Perfrig({"run", "served.a", "--fixtures", file}).exit_code, 1);
+}
+
 TEST_F(MockCommand, StockPerfCountsOnBothKindsOfCoreAndSamplesBranches) {
   if (!FindProgram("perf")) GTEST_SKIP() << "needs perf";
   const std::string counts = box_.Perfrig({"mock", "--hardware", "hybrid", "--", "perf", "stat",

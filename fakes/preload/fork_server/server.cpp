@@ -62,7 +62,10 @@ Arguments BeServer() {
     if (idle > 0) continue;
     const pid_t keeper = fork();
     if (keeper < 0) break;
-    if (keeper == 0) return close(changes[0]), BeKeeper(changes[1]);
+    if (keeper == 0) {
+      close(changes[0]);
+      return BeKeeper(changes[1]);
+    }
     ++idle;
   }
   shutdown(kForkListener, SHUT_RDWR);

@@ -68,6 +68,12 @@ PERFRIG_INTERPOSE(int, get_nprocs_conf) {
   return static_cast<int>(Interposed_sysconf(_SC_NPROCESSORS_CONF));
 }
 
+// The mock's CPUs are not the host's. perf moves to each before it uses the events there, and would
+// wait for its turn every time on a busy host.
+PERFRIG_INTERPOSE(int, sched_setaffinity, pid_t tid, size_t size, const void* cpus) {
+  return IsActive() ? 0 : PERFRIG_NEXT(sched_setaffinity)(tid, size, cpus);
+}
+
 PERFRIG_INTERPOSE(int, vsnprintf, char* text, size_t size, const char* format, va_list list) {
   if (const char* vendor = VendorFor(format)) return snprintf(text, size, "%s,0,0,0$", vendor);
   return PERFRIG_NEXT(vsnprintf)(text, size, format, list);

@@ -1,7 +1,5 @@
 #include "harness/subjects/tool/tool_start.h"
 
-#include "harness/core/base/conversation.h"
-
 namespace perfrig {
 namespace {
 
@@ -20,15 +18,6 @@ std::vector<std::string> ToolEnvironment(const Settings& settings) {
   }
   if (!settings.gcov_prefix.empty()) environment.push_back("GCOV_PREFIX=" + settings.gcov_prefix);
   return environment;
-}
-
-Result<ProgramOutput> RunTool(const Program& program, std::string_view input) {
-  Conversation conversation = PERFRIG_TRY(Conversation::Create());
-  ToolProcess tool =
-      PERFRIG_TRY(ToolProcess::Start(program, EventsGoTo::kHost, conversation.streams()));
-  ProgramOutput output = PERFRIG_TRY(InContext(program.argv[0], conversation.Run({input})));
-  output.status = tool.Wait();
-  return output;
 }
 
 std::vector<std::unique_ptr<ForkServer>> StartPerfServers(const Settings& settings) {

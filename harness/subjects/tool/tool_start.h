@@ -9,9 +9,6 @@ namespace perfrig {
 // The C locale, no system configuration and no debuginfod, and little of our own environment.
 std::vector<std::string> ToolEnvironment(const Settings& settings);
 
-// As RunProgram(), through a fork server if there is one.
-Result<ProgramOutput> RunTool(const Program& program, std::string_view input);
-
 // Those that the run's perf can have: for plain commands, and for commands on the mock kernel.
 std::vector<std::unique_ptr<ForkServer>> StartPerfServers(const Settings& settings);
 

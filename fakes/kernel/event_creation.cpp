@@ -1,5 +1,6 @@
 #include "fakes/kernel/event_creation.h"
 
+#include <algorithm>
 #include <ctime>
 
 #include "fakes/kernel/attr_checks.h"
@@ -27,8 +28,19 @@ Result<void> CheckTarget(const MockEvent& event, const MockTask& caller,
   return CheckAttrPermissions(event.attr, event.task == nullptr, caller, machine);
 }
 
+// A model has those that its tracefs gives an id. They never fire.
+bool HasTracepoint(const HardwareModel& hardware, uint64_t id) {
+  return std::ranges::any_of(hardware.files, [&](const auto& file) {
+    return file.first.starts_with("/sys/kernel/tracing/events/") && file.first.ends_with("/id") && file.second == std::to_string(id);
+  });
+}
+
 Result<void> FindSource(MockEvent& event, const MockTask& caller, MockMachine& machine) {
   const Attr& attr = event.attr;
+  if (attr.type == EventType::kTracepoint && HasTracepoint(machine.hardware(), attr.config)) {
+    event.source = EventSource::kTracepoint;
+    return {};
+  }
   if (attr.type != EventType::kSoftware && attr.type != EventType::kBreakpoint) {
     event.source = EventSource::kHardware;
     event.binding = PERFRIG_TRY(BindToPmu(machine.hardware(), attr, event.cpu, machine.faults()));

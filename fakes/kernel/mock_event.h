@@ -21,7 +21,7 @@ enum class EventState : uint8_t {
   kActive,
 };
 
-enum class EventSource : uint8_t { kSoftware, kClock, kBreakpoint, kHardware };
+enum class EventSource : uint8_t { kSoftware, kClock, kBreakpoint, kTracepoint, kHardware };
 
 struct Tally {
   Tally& operator+=(const Tally& other);

@@ -107,6 +107,7 @@ Result<void> MockKernel::Control(MockEvent& event, unsigned long request, uintpt
                             faults);
     }
     case PERF_EVENT_IOC_SET_FILTER:
+      if (argument != 0 && event.source == EventSource::kTracepoint) return {};
       return Refuse(argument == 0 ? EFAULT : EINVAL, "the event takes no filter");
     case PERF_EVENT_IOC_ID:
       if (argument == 0) return Refuse(EFAULT, "nowhere to put the id");

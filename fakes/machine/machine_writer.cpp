@@ -107,8 +107,8 @@ Result<void> WriteMachine(const FakeMachine& machine, const std::string& folder,
   for (const FakeObject& object : machine.objects()) {
     if (object.IsElf()) PERFRIG_TRY(WriteElf(object, inside(object.path)));
   }
-  for (const auto& [path, text] : machine.files) PERFRIG_TRY(WriteFile(inside(path), text));
   PERFRIG_TRY(WriteFile(inside(kKallsymsName), KallsymsText(machine.objects())));
+  for (const auto& [path, text] : machine.files) PERFRIG_TRY(WriteFile(inside(path), text));
   return WriteRecording(machine, inside(kRecordingName), form);
 }
 

@@ -38,6 +38,15 @@ uint32_t AddString(std::string_view text, ByteWriter& table) {
   return offset;
 }
 
+void AddNote(std::string_view owner, uint32_t type, Bytes content, ByteWriter& out) {
+  out.Write<uint32_t>(owner.size() + 1);
+  out.Write<uint32_t>(content.size());
+  out.Write(type);
+  out.WriteCString(owner, 4);
+  out.WriteBytes(content);
+  out.WriteZeros(AlignUp(out.size(), 4) - out.size());
+}
+
 class LayoutBuilder {
  public:
   explicit LayoutBuilder(const FakeObject& object) : object_(object) {}
@@ -101,6 +110,7 @@ class LayoutBuilder {
   }
 
   std::string SectionName(const FakeSegment& segment) const {
+    if (!segment.section.empty()) return segment.section;
     const std::string name = segment.executable ? ".text" : ".data";
     const bool taken = std::ranges::count(layout_.sections, name, &ElfSection::name) != 0;
     return taken ? fmt::format("{}.{}", name, last_index()) : name;
@@ -151,6 +161,8 @@ class LayoutBuilder {
     }
     AddLoaded(".plt", SHF_EXECINSTR, std::vector<std::byte>((count + 1) * kPltEntrySize))
         .sh_entsize = kPltEntrySize;
+    if (!object_.second_plt) return;
+    AddLoaded(".plt.sec", SHF_EXECINSTR, std::vector<std::byte>(count * kPltEntrySize)).sh_entsize = kPltEntrySize;
   }
 
   void AddUnwindSections() {
@@ -167,13 +179,14 @@ class LayoutBuilder {
   void AddIdentity() {
     ByteWriter out(object_.order);
     if (!object_.build_id.empty()) {
-      out.Write<uint32_t>(sizeof ELF_NOTE_GNU);
-      out.Write<uint32_t>(object_.build_id.size());
-      out.Write<uint32_t>(NT_GNU_BUILD_ID);
-      out.WriteCString(ELF_NOTE_GNU);
-      out.WriteBytes(object_.build_id);
-      out.WriteZeros(AlignUp(out.size(), 4) - out.size());
-      Add(".note.gnu.build-id", SHT_NOTE, out.Take()).header.sh_addralign = 4;
+      if (object_.mixed_notes) {
+        AddNote("Linux", NT_GNU_BUILD_ID, AsBytes("no id"), out);
+        AddNote("Xen", NT_GNU_BUILD_ID, AsBytes("nor is this"), out);
+        AddNote(ELF_NOTE_GNU, NT_GNU_GOLD_VERSION, AsBytes("gold 1.16"), out);
+      }
+      AddNote(ELF_NOTE_GNU, NT_GNU_BUILD_ID, object_.build_id, out);
+      const char* name = object_.mixed_notes ? ".notes" : ".note.gnu.build-id";
+      Add(name, SHT_NOTE, out.Take()).header.sh_addralign = 4;
     }
     if (!object_.debug_link.empty()) {
       out.WriteCString(object_.debug_link, 4);

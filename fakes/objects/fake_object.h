@@ -48,6 +48,7 @@ struct FakeSegment {
   ElfAddress address{};
   uint64_t size = 0;
   bool executable = true;
+  std::string section;  // By default .text or .data.
 };
 
 struct FakeObject {
@@ -60,6 +61,7 @@ struct FakeObject {
     kModule,       // Lines of kallsyms, marked with the object's name.
     kAbsent,       // Only a name in records.
   };
+  enum class Processor : uint8_t { kUsual, kArm };
   // What ELF's own headers take. No symbol can lie there.
   static constexpr uint64_t kHeaderSpace = 0x200;
   static constexpr uint64_t kLargestFile = uint64_t{64} << 20;
@@ -77,10 +79,15 @@ struct FakeObject {
   std::vector<FakeSegment> segments;
   bool is_64_bit = true;
   ByteOrder order = ByteOrder::little;
+  // Usually x86, or else s390 and PowerPC for the two classes of big-endian file.
+  Processor processor = Processor::kUsual;
+  bool mixed_notes = false;  // As in a kernel image, the build id is the last of several in .notes.
   std::string debug_link;  // The name of a separate debug file.
   // Functions that it calls through a PLT. That follows the last segment: 16 bytes of header, then
   // 16 for each.
   std::vector<std::string> imports;
+  // As with indirect branch tracking: calls go to a second PLT after that one, with no header.
+  bool second_plt = false;
 };
 
 }  // namespace perfrig

@@ -103,6 +103,8 @@ int Ioctl(int fd, unsigned long request, uintptr_t argument, const void* caller)
     exchange.request.room = sizeof(uint64_t);
   } else if (request == PERF_EVENT_IOC_PERIOD) {
     exchange.data_size = sizeof(uint64_t);
+  } else if (request == PERF_EVENT_IOC_SET_FILTER && pointer != nullptr) {
+    exchange.data_size = strnlen(static_cast<const char*>(pointer), kLargestAttr - 1);
   } else if (request == PERF_EVENT_IOC_MODIFY_ATTRIBUTES) {
     exchange.data_size = AttrSize(pointer);
   }

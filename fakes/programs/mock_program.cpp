@@ -89,6 +89,7 @@ Result<ExitStatus> RunOnMock(const MockOptions& options, Program program, Standa
   SetVariable(program, preload::kVendorVariable, options.hardware.vendor);
   // perf's own ways in. No table of vendor events has this CPU, so the host's does not apply.
   SetVariable(program, "SYSFS_PATH", root + "/sys");
+  SetVariable(program, "TRACEFS_PATH", root + "/sys/kernel/tracing");
   SetVariable(program, "PERF_CPUID", options.hardware.vendor + "-0-0-0");
 
   MockServer server(options, Listener(std::move(listener.socket)));

@@ -134,12 +134,23 @@ DEFINE_CASE(record_output, lost_samples_are_accounted_for) {
     return std::vector<Step>{
         {WorkAt({Address{program.landmarks.entry}}, {}, 200 * kMillisecond), Cpu{1}}};
   };
-  ASSERT_OK(session.Run("record -B -c 100000 -e cycles --call-graph dwarf,1024 -m 1"));
-  const CheckReport report = ASSERT_OK(RecordedFile::Read(rig.Path("perf.data"))).report;
+  ASSERT_OK(session.Run("record -B -c 100000 -e faults,cycles --call-graph dwarf,1024 -m 1"));
+  const RecordedFile file = ASSERT_OK(RecordedFile::Read(rig.Path("perf.data")));
+  const CheckReport& report = file.report;
   EXPECT_TRUE(report.sound()) << report.ToString();
+  // By the id of the event that lost them.
+  std::map<EventId, uint64_t> read, stored;
   uint64_t lost = 0;
-  for (const LoggedCall& call : session.calls)
-    lost += call.reading ? call.reading->values[0].lost : 0;
+  for (const LoggedCall& call : session.calls) {
+    if (!call.reading || call.reading->values[0].lost == 0) continue;
+    lost += read[call.reading->values[0].id] = call.reading->values[0].lost;
+  }
+  for (const RecordedFile::KernelRecord& kept : file.records) {
+    if (kept.type != RecordType::kLostSamples) continue;
+    const Record record = kept.Decode();
+    stored[std::max(record.sample_id.id, record.sample_id.identifier)] += record.As<LostSamplesRecord>()->lost;
+  }
+  EXPECT_EQ(stored, read);
   EXPECT_EQ(report.lost_samples, lost);
   // The kernel's count of losses has the other records in it too.
   EXPECT_GE(report.samples + lost, 4000);

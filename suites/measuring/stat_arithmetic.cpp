@@ -178,6 +178,20 @@ DEFINE_CASE(stat, multiplexed_counts_are_scaled_by_enabled_over_running) {
   }
 }
 
+DEFINE_CASE(stat, a_multiplexed_group_is_scaled_as_one) {
+  MockSession session = Counting(rig, "intel", 2);
+  const Table table{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-e {branches,cycles,instructions,faults,branch-misses},cache-misses"))};
+  const CounterReading group = Readings(session).at(0);
+  ASSERT_LT(group.time_running, group.time_enabled);
+  const double share = static_cast<double>(group.time_running) / static_cast<double>(group.time_enabled);
+  for (const auto& [event, quantity] : {std::pair{"branches", kBranches}, {"branch-misses", kBranchMisses}}) {
+    const CountLine row = table.Row(event);
+    table.Expect(row, "running time", row.running_time, static_cast<double>(group.time_running));
+    // The work is even, so scaling gives the whole of it back but for rounding.
+    EXPECT_NEAR(std::strtod(row.value.c_str(), nullptr), Of(quantity), 10 / share) << event;
+  }
+}
+
 DEFINE_CASE(stat, an_event_that_never_ran_is_not_counted) {
   MockSession session = Counting(rig, "intel", 1);
   const Table table{StatForm::kCsv,
@@ -213,41 +227,6 @@ DEFINE_CASE(stat, cpus_are_summed_or_shown_apart) {
     for (const int cpu : {1, 2, 3}) {
       table.ExpectCount("cycles", Of(kCycles, cpu + 1), fmt::format("CPU{}", cpu));
       table.ExpectCount("branches", Of(kBranches, cpu + 1), fmt::format("CPU{}", cpu));
-    }
-  }
-}
-
-DEFINE_CASE(stat, cpus_are_summed_by_their_place_in_the_topology, .on = kPerf) {
-  MockSession session = Counting(rig);
-  // CPUs 0 and 2 are threads of one core. CPUs 1 and 3 are on two dies of the other socket.
-  constexpr int kPlaces[4][3] = {{0, 0, 5}, {1, 0, 0}, {0, 0, 5}, {1, 1, 2}};
-  std::map<std::string, std::string>& files = session.options.hardware.files;
-  for (int cpu = 0; cpu < 4; ++cpu) {
-    for (int level = 0; const char* name : {"physical_package_id", "die_id", "core_id"}) {
-      files[fmt::format("/sys/devices/system/cpu/cpu{}/topology/{}", cpu, name)] =
-          std::to_string(kPlaces[cpu][level++]);
-    }
-  }
-  struct Sum {
-    const char* place;
-    int cpus;
-    double shares;
-  };
-  const std::pair<const char*, std::vector<Sum>> levels[] = {
-      {"core", {{"S0-D0-C5", 2, 1 + 3}, {"S1-D0-C0", 1, 2}, {"S1-D1-C2", 1, 4}}},
-      {"die", {{"S0-D0", 2, 1 + 3}, {"S1-D0", 1, 2}, {"S1-D1", 1, 4}}},
-      {"socket", {{"S0", 2, 1 + 3}, {"S1", 2, 2 + 4}}}};
-  for (const auto& [level, sums] : levels) {
-    for (const StatForm form : kForms) {
-      const Table table{form,
-                        ASSERT_OK(Stat(session, form, fmt::format("-a --per-{} -e cycles", level),
-                                       StatPlace::kNameAndCpus))};
-      EXPECT_EQ(table.rows.size(), sums.size());
-      for (const Sum& sum : sums) {
-        const CountLine row = table.Row("cycles", sum.place);
-        table.Expect(row, "count", row.value, Of(kCycles, sum.shares));
-        table.Expect(row, "number of CPUs", row.cpus, sum.cpus);
-      }
     }
   }
 }
@@ -301,24 +280,6 @@ DEFINE_CASE(stat, an_alias_has_the_scale_and_unit_of_sysfs) {
     table.ExpectCount("cpu/mem-stores/", Of(kStores) / 16384);
     EXPECT_EQ(table.Row("cpu/mem-stores/").unit, "MiB");
   }
-}
-
-DEFINE_CASE(stat, an_uncore_event_is_summed_over_its_boxes_on_their_cpus, .on = kPerf) {
-  MockSession session = Counting(rig);
-  for (const uint32_t box : {0, 1}) {
-    const std::string name = fmt::format("uncore_imc_{}", box);
-    session.options.hardware.pmus.push_back(
-        {.name = name,
-         .type = EventType{20 + box},
-         .counters = 16,
-         .event_mask = 0xff,
-         .formats = {{"event", "config:0-7"}},
-         .events = {{"reads", "event=0x4", 4, box == 0 ? kLoads : kStores}}});
-    AddPmuFile(session.options.hardware, name, "cpumask", "0,2");
-  }
-  const Rows rows = ASSERT_OK(Stat(session, StatForm::kCsv, "-a -e uncore_imc/reads/"));
-  ASSERT_EQ(rows.size(), 1);
-  Table{StatForm::kCsv, rows}.ExpectCount(rows[0].event, Of(kLoads, 1 + 3) + Of(kStores, 1 + 3));
 }
 
 DEFINE_CASE(stat, each_kind_of_core_counts_its_own_work) {

@@ -25,24 +25,34 @@ Result<Pid> WriteSymbolMap(CaseContext& context, std::string_view text) {
 }
 
 DEFINE_CASE(jit_symbols, each_line_is_a_start_a_size_and_a_name) {
-  constexpr std::string_view kText =
+  const std::string long_name = fmt::format("JS:*{} /app/x.js:3", std::string(1100, 'n'));
+  const std::string text =
       "7f0000001040 10 LazyCompile:*sum file.js:3\n"
       "7f0000001000 2a first\n"
-      "0x7f0000002000 0x100 with_prefix\n";
-  const Pid pid = ASSERT_OK(WriteSymbolMap(rig.context(), kText));
+      "0x7f0000002000 0x100 with_prefix\n"
+      "7F000000300A 1B upper_case\n"
+      "7f0000004000 10 " + long_name + "\n"
+      "7f0000010000 100012345 large\n";
+  const Pid pid = ASSERT_OK(WriteSymbolMap(rig.context(), text));
   FakeMachine machine;
-  machine.files[fmt::format("/tmp/perf-{}.map", pid)] = kText;
-  machine.Mmap(pid, Address{0x7f0000000000}, 0x10000, "//anon", FileOffset{0x5000});
+  machine.files[fmt::format("/tmp/perf-{}.map", pid)] = text;
+  // The map is the process's, whichever thread made it.
+  constexpr Address kStart{0x7f0000000000};
+  machine.Add({CpuMode::kUser, MmapRecord{pid, Tid{Raw(pid) + 1}, kStart, uint64_t{1} << 33, FileOffset{0x5000}, "//anon"}});
 
-  const std::pair<uint64_t, const char*> places[] = {{0x0fff, "[unknown]"},
+  const std::pair<uint64_t, std::string> places[] = {{0x0fff, "[unknown]"},
                                                      {0x1000, "first"},
                                                      {0x1029, "first"},
                                                      {0x102a, "[unknown]"},
                                                      {0x104f, "LazyCompile:*sum file.js:3"},
-                                                     {0x20ff, "with_prefix"}};
+                                                     {0x20ff, "with_prefix"},
+                                                     {0x3024, "upper_case"},
+                                                     {0x4000, long_name},
+                                                     {0x100022344, "large"},
+                                                     {0x100022345, "[unknown]"}};
   ExpectedSamples expected;
   for (const auto& [offset, name] : places) {
-    machine.AddSample(pid, Address{0x7f0000000000 + offset});
+    machine.AddSample(pid, kStart + offset);
     expected.rows.push_back({{{"sym", name}}, {__FILE__, __LINE__}});
   }
   ASSERT_OK(rig.Install(machine));

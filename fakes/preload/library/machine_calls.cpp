@@ -1,5 +1,7 @@
 // The libc functions through which a program learns what machine it is on.
 #include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <cstdarg>
@@ -59,6 +61,14 @@ PERFRIG_INTERPOSE(long, sysconf, int name) {
   // clang-format on
   const bool counts_cpus = name == _SC_NPROCESSORS_CONF || name == _SC_NPROCESSORS_ONLN;
   return counts_cpus && Cpus() != 0 ? Cpus() : PERFRIG_NEXT(sysconf)(name);
+}
+
+// The host may lack the model's CPUs, and where a program really runs changes nothing.
+PERFRIG_INTERPOSE(int, sched_setaffinity, pid_t pid, size_t size, const cpu_set_t* cpus) {
+  return IsActive() ? 0 : PERFRIG_NEXT(sched_setaffinity)(pid, size, cpus);
+}
+PERFRIG_INTERPOSE(int, pthread_attr_setaffinity_np, pthread_attr_t* attr, size_t size, const cpu_set_t* cpus) {
+  return IsActive() ? 0 : PERFRIG_NEXT(pthread_attr_setaffinity_np)(attr, size, cpus);
 }
 
 PERFRIG_INTERPOSE(int, get_nprocs) {

@@ -7,17 +7,6 @@
 namespace perfrig {
 namespace {
 
-Result<void> ReadFiles(const YamlNode& node, FakeMachine& machine) {
-  for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
-    const std::string path = PERFRIG_TRY(ReadInnerPath(entry.key));
-    std::vector<std::byte> bytes;
-    if (entry.value.IsMap()) PERFRIG_TRY(ReadMap(entry.value, {Required("hex", HexBytes(bytes))}));
-    machine.files[path] =
-        entry.value.IsMap() ? std::string(AsText(bytes)) : PERFRIG_TRY(entry.value.Text());
-  }
-  return {};
-}
-
 template <typename T>
 std::vector<std::string> KeysOf(const std::map<std::string, T>& map) {
   std::vector<std::string> keys;

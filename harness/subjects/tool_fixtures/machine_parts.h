@@ -8,6 +8,7 @@ namespace perfrig {
 
 // Each adds to `machine`, except that events replace its earlier ones.
 Result<void> ReadObjects(const YamlNode& node, FakeMachine& machine);
+Result<void> ReadFiles(const YamlNode& node, FakeMachine& machine);
 Result<void> ReadEvents(const YamlNode& node, FakeMachine& machine);
 Result<void> ReadHeader(const YamlNode& node, FakeMachine& machine);
 Result<void> ReadRecords(const YamlNode& node, FakeMachine& machine);

@@ -1,4 +1,5 @@
 #include "fakes/objects/elf_layout.h"
+#include "fakes/objects/jit_dump.h"
 #include "harness/subjects/tool_fixtures/machine_parts.h"
 
 namespace perfrig {
@@ -35,7 +36,7 @@ static Result<void> ReadYaml(const YamlNode& node, FakeSymbol& symbol) {
 static Result<void> ReadYaml(const YamlNode& node, FakeSegment& segment) {
   return ReadMap(node,
                  {Required("offset", segment.offset), Required("address", segment.address),
-                  Required("size", segment.size), Optional("executable", segment.executable)});
+                  Required("size", segment.size), Optional("executable", segment.executable), Optional("section", segment.section)});
 }
 
 static Result<FakeObject> ReadObject(const YamlEntry& entry) {
@@ -52,8 +53,11 @@ static Result<FakeObject> ReadObject(const YamlEntry& entry) {
                   Optional("segments", object.segments),
                   Optional("bits", Word(object.is_64_bit, {"32", "64"})),
                   Optional("big_endian", big_endian),
+                  Optional("processor", Word(object.processor, {"usual", "arm"})),
+                  Optional("mixed_notes", object.mixed_notes),
                   Optional("debug_link", object.debug_link),
                   Optional("imports", object.imports),
+Optional("second_plt", object.second_plt),
               }));
   if (big_endian) object.order = ByteOrder::big;
   if (object.kind == FakeObject::Kind::kKernel && object.path.empty()) {
@@ -68,6 +72,35 @@ static Result<FakeObject> ReadObject(const YamlEntry& entry) {
 Result<void> ReadObjects(const YamlNode& node, FakeMachine& machine) {
   for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
     machine.AddObject(PERFRIG_TRY(ReadObject(entry)));
+  }
+  return {};
+}
+
+static Result<void> ReadYaml(const YamlNode& node, JitCode& code) {
+  PERFRIG_TRY(ReadMap(node, {Required("time", code.time), Required("index", code.index), Required("at", code.start),
+                        Required("size", code.size), Optional("moved_from", code.moved_from), Optional("name", code.name),
+                        Optional("source", code.source), Optional("lines", code.lines)}));
+  if (code.size <= FakeObject::kLargestFile) return {};
+  return node.Fail(fmt::format("a function is at most {:#x} bytes", FakeObject::kLargestFile));
+}
+
+static Result<std::string> ReadFileContent(const YamlNode& node) {
+  if (!node.IsMap()) return node.Text();
+  if (node.Find("jit_pid") || node.Find("code")) {
+    Pid pid{};
+    std::vector<JitCode> history;
+    PERFRIG_TRY(ReadMap(node, {Required("jit_pid", pid), Required("code", history)}));
+    return JitDumpText(pid, history);
+  }
+  std::vector<std::byte> bytes;
+  PERFRIG_TRY(ReadMap(node, {Required("hex", HexBytes(bytes))}));
+  return std::string(AsText(bytes));
+}
+
+Result<void> ReadFiles(const YamlNode& node, FakeMachine& machine) {
+  for (const YamlEntry& entry : PERFRIG_TRY(node.Entries())) {
+    const std::string path = PERFRIG_TRY(ReadInnerPath(entry.key));
+    machine.files[path] = PERFRIG_TRY(ReadFileContent(entry.value));
   }
   return {};
 }

@@ -40,7 +40,7 @@ Result<std::string> ReadInnerPath(const YamlNode& node) {
     return node.Fail("expected the path of a file, without '..'");
   }
   const std::string inner = std::filesystem::path(path).lexically_normal().relative_path();
-  if (inner == kRecordingName || inner == kKallsymsName) {
+  if (inner == kRecordingName) {
     return node.Fail(fmt::format("the name '{}' is taken by the machine's own file", inner));
   }
   return path;

@@ -31,7 +31,8 @@ Result<void> CheckTarget(const MockEvent& event, const MockTask& caller,
 // A model has those that its tracefs gives an id. They never fire.
 bool HasTracepoint(const HardwareModel& hardware, uint64_t id) {
   return std::ranges::any_of(hardware.files, [&](const auto& file) {
-    return file.first.starts_with("/sys/kernel/tracing/events/") && file.first.ends_with("/id") && file.second == std::to_string(id);
+    return file.first.starts_with("/sys/kernel/tracing/events/") && file.first.ends_with("/id") &&
+           file.second == std::to_string(id);
   });
 }
 

@@ -162,7 +162,8 @@ class LayoutBuilder {
     AddLoaded(".plt", SHF_EXECINSTR, std::vector<std::byte>((count + 1) * kPltEntrySize))
         .sh_entsize = kPltEntrySize;
     if (!object_.second_plt) return;
-    AddLoaded(".plt.sec", SHF_EXECINSTR, std::vector<std::byte>(count * kPltEntrySize)).sh_entsize = kPltEntrySize;
+    AddLoaded(".plt.sec", SHF_EXECINSTR, std::vector<std::byte>(count * kPltEntrySize)).sh_entsize =
+        kPltEntrySize;
   }
 
   void AddUnwindSections() {

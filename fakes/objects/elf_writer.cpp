@@ -19,7 +19,8 @@ Result<void> Checked(bool succeeded) {
 }
 
 uint16_t MachineOf(const FakeObject& object) {
-  if (object.processor == FakeObject::Processor::kArm) return object.is_64_bit ? EM_AARCH64 : EM_ARM;
+  if (object.processor == FakeObject::Processor::kArm)
+    return object.is_64_bit ? EM_AARCH64 : EM_ARM;
   if (object.order == ByteOrder::big) return object.is_64_bit ? EM_S390 : EM_PPC;
   return object.is_64_bit ? EM_X86_64 : EM_386;
 }

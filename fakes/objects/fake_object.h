@@ -82,7 +82,7 @@ struct FakeObject {
   // Usually x86, or else s390 and PowerPC for the two classes of big-endian file.
   Processor processor = Processor::kUsual;
   bool mixed_notes = false;  // As in a kernel image, the build id is the last of several in .notes.
-  std::string debug_link;  // The name of a separate debug file.
+  std::string debug_link;    // The name of a separate debug file.
   // Functions that it calls through a PLT. That follows the last segment: 16 bytes of header, then
   // 16 for each.
   std::vector<std::string> imports;

@@ -53,7 +53,8 @@ ByteWriter PlaceOf(Pid pid, const JitCode& code) {
 
 std::string JitDumpText(Pid pid, const std::vector<JitCode>& history) {
   ByteWriter file;
-  for (const uint32_t word : {kMagic, kVersion, kHeaderSize, uint32_t{EM_X86_64}, 0U}) file.Write(word);
+  for (const uint32_t word : {kMagic, kVersion, kHeaderSize, uint32_t{EM_X86_64}, 0U})
+    file.Write(word);
   file.Write(pid);
   file.Write<uint64_t>(1);  // When the file was made.
   file.Write<uint64_t>(0);  // Flags: its times are on the recording's clock.

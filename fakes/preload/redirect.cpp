@@ -25,13 +25,15 @@ constexpr std::string_view kReplaced[] = {"/sys/bus/event_source",
                                           "/proc/kallsyms",
                                           "/proc/modules",
                                           "/proc/kcore",
-                                          "/sys/kernel/notes", "/sys/kernel/tracing"};
+                                          "/sys/kernel/notes",
+                                          "/sys/kernel/tracing"};
 
 // The list of processes, and those whose pids are too high to be the host's.
 bool IsOfModelsProcesses(const char* path) {
   constexpr long kHostPids = 1 << 22;
   constexpr std::string_view kProc = "/proc/";
-  return strcmp(path, "/proc") == 0 || (strncmp(path, kProc.data(), kProc.size()) == 0 && strtol(path + kProc.size(), nullptr, 10) >= kHostPids);
+  return strcmp(path, "/proc") == 0 || (strncmp(path, kProc.data(), kProc.size()) == 0 &&
+                                        strtol(path + kProc.size(), nullptr, 10) >= kHostPids);
 }
 
 }  // namespace
@@ -41,7 +43,9 @@ const char* Redirect(const char* path, PathBuffer& buffer) {
   const auto covers = [&](std::string_view prefix) {
     return strncmp(path, prefix.data(), prefix.size()) == 0;
   };
-  if (std::none_of(std::begin(kReplaced), std::end(kReplaced), covers) && !IsOfModelsProcesses(path)) return path;
+  if (std::none_of(std::begin(kReplaced), std::end(kReplaced), covers) &&
+      !IsOfModelsProcesses(path))
+    return path;
   const size_t size = snprintf(buffer.data(), buffer.size(), "%s%s", RootFolder(), path);
   return size < buffer.size() ? buffer.data() : path;
 }

@@ -115,7 +115,9 @@ Result<int64_t> EventCalls::Ioctl(Connection& connection, const Event& event, Lo
   if (by_pointer) argument = reinterpret_cast<uintptr_t>(&pointee);
   const int result = PERFRIG_TRY(kernel_.Ioctl(event.fd, request, argument));
   if (request == PERF_EVENT_IOC_ID) connection.reply_data = BytesOf(first_word());
-  log.detail += request == PERF_EVENT_IOC_SET_FILTER ? ' ' + connection.data : fmt::format(" {}", by_pointer ? first_word() : shown);
+  log.detail += request == PERF_EVENT_IOC_SET_FILTER
+                    ? ' ' + connection.data
+                    : fmt::format(" {}", by_pointer ? first_word() : shown);
   return result;
 }
 

@@ -21,15 +21,22 @@ struct TaskStatus {
   Pid parent{};
 };
 
-std::optional<TaskStatus> StatusOf(Tid tid) {
-  const Result<std::string> text = ReadFile(fmt::format("/proc/{}/status", tid));
+// A model may have tasks of its own, which its files describe.
+std::optional<TaskStatus> StatusOf(Tid tid, const HardwareModel& hardware) {
+  const std::string path = fmt::format("/proc/{}/status", tid);
+  const auto own = hardware.files.find(path);
+  const Result<std::string> text = own != hardware.files.end() ? own->second : ReadFile(path);
   if (!text) return std::nullopt;
   const auto value = [&](std::string_view label) {
-    const size_t start = text->find(label) + label.size();
+    const size_t found = text->find(label);
+    if (found == std::string::npos) return std::string();
+    const size_t start = found + label.size();
     return text->substr(start, text->find('\n', start) - start);
   };
-  return TaskStatus{value("Name:\t"), Pid{std::stoi(value("\nTgid:"))},
-                    Pid{std::stoi(value("\nPPid:"))}};
+  const auto pid = [&](std::string_view label) {
+    return Pid{static_cast<int>(std::strtol(value(label).c_str(), nullptr, 10))};
+  };
+  return TaskStatus{value("Name:\t"), pid("\nTgid:"), pid("\nPPid:")};
 }
 
 // A line of /proc/PID/maps.
@@ -58,9 +65,19 @@ std::optional<TaskMapping> ParseMapping(const std::string& line) {
 
 }  // namespace
 
+HostTasks::HostTasks(MockMachine& machine, bool privileged)
+    : machine_(machine), privileged_(privileged) {
+  constexpr std::string_view kProc = "/proc/";
+  for (const auto& [path, text] : machine.hardware().files) {
+    const Tid tid{static_cast<int>(
+        std::strtol(path.c_str() + std::min(path.size(), kProc.size()), nullptr, 10))};
+    if (path == fmt::format("{}{}/status", kProc, tid)) Adopt(tid);
+  }
+}
+
 MockTask* HostTasks::Adopt(Tid tid) {
   if (MockTask* known = machine_.Find(tid)) return known;
-  const std::optional<TaskStatus> status = StatusOf(tid);
+  const std::optional<TaskStatus> status = StatusOf(tid, machine_.hardware());
   if (!status || status->pid == Pid{getpid()}) return nullptr;
   const bool is_thread = tid != MainThreadOf(status->pid);
   MockTask* parent = tid == MainThreadOf(first_)
@@ -79,7 +96,7 @@ MockTask* HostTasks::Adopt(Tid tid) {
 }
 
 void HostTasks::Exec(MockTask& task) {
-  machine_.Exec(task, StatusOf(task.tid).value_or(TaskStatus()).comm);
+  machine_.Exec(task, StatusOf(task.tid, machine_.hardware()).value_or(TaskStatus()).comm);
   if (machine_.events().Watching(task).empty()) return;  // Nobody would hear of its maps.
   const std::string maps = ReadFile(fmt::format("/proc/{}/maps", task.pid)).value_or("");
   const std::vector<std::string> lines = absl::StrSplit(maps, '\n');

@@ -10,11 +10,12 @@ namespace perfrig {
 // that has joined, so it inherits what it would on Linux.
 class HostTasks {
  public:
-  HostTasks(MockMachine& machine, bool privileged) : machine_(machine), privileged_(privileged) {}
+  // The model's own tasks are there from the start, so they inherit nothing.
+  HostTasks(MockMachine& machine, bool privileged);
 
   // Its ancestors are none of the machine's.
   void SetFirstProcess(Pid pid) { first_ = pid; }
-  // Null if the host has no such task.
+  // Null if neither the host nor the model has such a task.
   MockTask* Adopt(Tid tid);
   // The task has loaded a program: gives it that name and those maps.
   void Exec(MockTask& task);

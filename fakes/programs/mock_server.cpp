@@ -107,11 +107,16 @@ std::vector<Step> MockServer::StepsBefore(const Connection& connection, MockTask
     pipes_.UnmapAll(task.pid);
     tasks_.Exec(task);
     Notify();
-    if (!IsWatched(task, /*by_its_own_events=*/false)) return {};
-    StartedProgram program{.cpus = options_.hardware.cpus, .serial = workloads_++};
+    StartedProgram program{.cpus = options_.hardware.cpus, .serial = workloads_};
     std::memcpy(static_cast<void*>(&program.landmarks), connection.data.data(),
                 std::min(connection.data.size(), sizeof program.landmarks));
-    return options_.workload(program);
+    std::vector<Step> steps = options_.workload(program);
+    std::erase_if(steps, [&](const Step& step) {
+      const MockTask* worker = step.task ? tasks_.Adopt(*step.task) : &task;
+      return worker == nullptr || !IsWatched(*worker, /*by_its_own_events=*/false);
+    });
+    if (!steps.empty()) ++workloads_;
+    return steps;
   }
   if (request.caller == 0) return {};
   uint64_t left = 0;
@@ -142,7 +147,8 @@ bool MockServer::Advance() {
   }
   waiting_since_.reset();
   if (job.done < job.steps.size()) {
-    Take(*kernel_.machine().Find(Tid{job.connection.request.tid}), job.steps[job.done++]);
+    const Step& step = job.steps[job.done++];
+    Take(*kernel_.machine().Find(step.task.value_or(Tid{job.connection.request.tid})), step);
     Notify();
   } else {
     Finish(job.connection);
@@ -160,6 +166,7 @@ void MockServer::Take(MockTask& task, const Step& step) {
     machine.PageFault(task, kHeap + faulted_pages_++ * getpagesize());
   }
   machine.Execute(task, step.work);
+  if (step.task) machine.Sleep(task);
 }
 
 void MockServer::Finish(Connection& connection) {

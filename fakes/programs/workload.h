@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "fakes/kernel/work.h"
 #include "fakes/preload/protocol.h"
@@ -13,6 +14,8 @@ struct Step {
   Work work;
   Cpu cpu{};
   uint64_t page_faults = 0;  // Taken before the work, on successive pages.
+  // One of the model's own tasks that takes the step instead of the program, at its position.
+  std::optional<Tid> task;
 };
 
 struct StartedProgram {

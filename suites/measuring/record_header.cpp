@@ -85,11 +85,13 @@ DEFINE_CASE(record_header, the_two_clocks_are_read_while_it_runs) {
   MockSession session = Sampling(rig);
   // perf keeps whole microseconds of the time of day.
   const ClockData before{.wall_ns = now(CLOCK_REALTIME) - 1000, .clock_ns = now(CLOCK_MONOTONIC)};
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, "record -B -e cycles -k monotonic"));
+  const RecordedFile file =
+      ASSERT_OK(RecordFaithfully(session, "record -B -e cycles -k monotonic"));
   const ClockData after{.wall_ns = now(CLOCK_REALTIME), .clock_ns = now(CLOCK_MONOTONIC)};
   const ClockData stored = file.metadata.features.clock_data.value_or(ClockData());
   EXPECT_EQ(stored.clock_ns, std::clamp(stored.clock_ns, before.clock_ns, after.clock_ns));
-  const auto [earliest, latest] = std::minmax(before.wall_ns, after.wall_ns);  // It can be set back.
+  const auto [earliest, latest] =
+      std::minmax(before.wall_ns, after.wall_ns);  // It can be set back.
   EXPECT_EQ(stored.wall_ns, std::clamp(stored.wall_ns, earliest, latest));
 }
 

@@ -148,7 +148,8 @@ DEFINE_CASE(record_output, lost_samples_are_accounted_for) {
   for (const RecordedFile::KernelRecord& kept : file.records) {
     if (kept.type != RecordType::kLostSamples) continue;
     const Record record = kept.Decode();
-    stored[std::max(record.sample_id.id, record.sample_id.identifier)] += record.As<LostSamplesRecord>()->lost;
+    stored[std::max(record.sample_id.id, record.sample_id.identifier)] +=
+        record.As<LostSamplesRecord>()->lost;
   }
   EXPECT_EQ(stored, read);
   EXPECT_EQ(report.lost_samples, lost);

@@ -180,11 +180,16 @@ DEFINE_CASE(stat, multiplexed_counts_are_scaled_by_enabled_over_running) {
 
 DEFINE_CASE(stat, a_multiplexed_group_is_scaled_as_one) {
   MockSession session = Counting(rig, "intel", 2);
-  const Table table{StatForm::kCsv, ASSERT_OK(Stat(session, StatForm::kCsv, "-e {branches,cycles,instructions,faults,branch-misses},cache-misses"))};
+  const Table table{
+      StatForm::kCsv,
+      ASSERT_OK(Stat(session, StatForm::kCsv,
+                     "-e {branches,cycles,instructions,faults,branch-misses},cache-misses"))};
   const CounterReading group = Readings(session).at(0);
   ASSERT_LT(group.time_running, group.time_enabled);
-  const double share = static_cast<double>(group.time_running) / static_cast<double>(group.time_enabled);
-  for (const auto& [event, quantity] : {std::pair{"branches", kBranches}, {"branch-misses", kBranchMisses}}) {
+  const double share =
+      static_cast<double>(group.time_running) / static_cast<double>(group.time_enabled);
+  for (const auto& [event, quantity] :
+       {std::pair{"branches", kBranches}, {"branch-misses", kBranchMisses}}) {
     const CountLine row = table.Row(event);
     table.Expect(row, "running time", row.running_time, static_cast<double>(group.time_running));
     // The work is even, so scaling gives the whole of it back but for rounding.

@@ -31,14 +31,17 @@ DEFINE_CASE(jit_symbols, each_line_is_a_start_a_size_and_a_name) {
       "7f0000001000 2a first\n"
       "0x7f0000002000 0x100 with_prefix\n"
       "7F000000300A 1B upper_case\n"
-      "7f0000004000 10 " + long_name + "\n"
+      "7f0000004000 10 " +
+      long_name +
+      "\n"
       "7f0000010000 100012345 large\n";
   const Pid pid = ASSERT_OK(WriteSymbolMap(rig.context(), text));
   FakeMachine machine;
   machine.files[fmt::format("/tmp/perf-{}.map", pid)] = text;
   // The map is the process's, whichever thread made it.
   constexpr Address kStart{0x7f0000000000};
-  machine.Add({CpuMode::kUser, MmapRecord{pid, Tid{Raw(pid) + 1}, kStart, uint64_t{1} << 33, FileOffset{0x5000}, "//anon"}});
+  machine.Add({CpuMode::kUser, MmapRecord{pid, Tid{Raw(pid) + 1}, kStart, uint64_t{1} << 33,
+                                          FileOffset{0x5000}, "//anon"}});
 
   const std::pair<uint64_t, std::string> places[] = {{0x0fff, "[unknown]"},
                                                      {0x1000, "first"},

@@ -1,4 +1,5 @@
-// Machines as large as real ones: many of each thing, in no order, with long names that start alike.
+// Machines as large as real ones: many of each thing, in no order, with long names that start
+// alike.
 #include <linux/perf_event.h>
 
 #include <numeric>
@@ -63,7 +64,8 @@ DEFINE_CASE(scale, symbols_pass_16_bits_in_number_and_size) {
   sample(0x30001, scope + "::one", 1);
   sample(0x3000a, object.symbols[2].name, 2);
   sample(0x100013, scope + "::import@plt", 3);
-  for (uint64_t i = kSymbols - 1; i > 150; i -= 151) sample(kFirst + 4 * i + i % 3, fmt::format("f{}", i), i % 3);
+  for (uint64_t i = kSymbols - 1; i > 150; i -= 151)
+    sample(kFirst + 4 * i + i % 3, fmt::format("f{}", i), i % 3);
   trace.Check(rig);
 }
 
@@ -75,8 +77,10 @@ DEFINE_CASE(scale, a_thousand_maps_with_long_paths_pass_to_a_child) {
     return fmt::format("{0}{0}{0}{0}{0}/{1}/lib.so.{2}", folder, i / 100, i % 100);
   };
   Trace trace;
-  for (const uint64_t i : Scrambled(kMaps)) trace.machine.Mmap(kPid, kBase + i * 0x2000, 0x1000, path(i));
-  trace.machine.Add({CpuMode::kUser, ForkRecord{kChild, kPid, MainThreadOf(kChild), MainThreadOf(kPid)}});
+  for (const uint64_t i : Scrambled(kMaps))
+    trace.machine.Mmap(kPid, kBase + i * 0x2000, 0x1000, path(i));
+  trace.machine.Add(
+      {CpuMode::kUser, ForkRecord{kChild, kPid, MainThreadOf(kChild), MainThreadOf(kPid)}});
   // Over 300 of the parent's, and half of the one after them.
   trace.machine.Mmap(kPid, kBase + 100 * 0x2000, 300 * 0x2000 + 0x800, "/wide");
   for (uint64_t i = 0; i < kMaps; ++i) {
@@ -97,25 +101,40 @@ DEFINE_CASE(scale, modules_and_bpf_programs_load_in_any_order) {
   const auto program_at = [](uint64_t i) { return Address{0xffff'ffff'a000'0000 + i * 0x40}; };
   // Each is the start of the next one's name.
   const auto module = [](uint64_t i) { return "nf_conntrack" + std::string(i, 'x'); };
-  const auto program = [](uint64_t i) { return fmt::format("bpf_prog_0123456789abcdef_{}{}", std::string(80, 'p'), i); };
+  const auto program = [](uint64_t i) {
+    return fmt::format("bpf_prog_0123456789abcdef_{}{}", std::string(80, 'p'), i);
+  };
   Trace trace;
   FakeMachine& machine = trace.machine;
-  machine.AddObject({"kernel", "[kernel.kallsyms]_text", FakeObject::Kind::kKernel,
-                     {{"_text", ElfAddress{kText}}, {"large", ElfAddress{kText + 0x10}}, {"_etext", ElfAddress{kText + kRoom}}}});
+  machine.AddObject({"kernel",
+                     "[kernel.kallsyms]_text",
+                     FakeObject::Kind::kKernel,
+                     {{"_text", ElfAddress{kText}},
+                      {"large", ElfAddress{kText + 0x10}},
+                      {"_etext", ElfAddress{kText + kRoom}}}});
   machine.Mmap(Pid::kNone, Address{kText}, kRoom, "kernel", FileOffset{kText});
   for (const uint64_t i : Scrambled(kModules)) {
-    machine.AddObject({module(i), fmt::format("/lib/modules/{}/{}.ko", std::string(100, 'v'), module(i)), FakeObject::Kind::kModule,
-                       {{fmt::format("first_{}", i), ElfAddress{module_at(i)}}, {fmt::format("last_{}", i), ElfAddress{module_at(i) + 0x20000}}}});
+    machine.AddObject({module(i),
+                       fmt::format("/lib/modules/{}/{}.ko", std::string(100, 'v'), module(i)),
+                       FakeObject::Kind::kModule,
+                       {{fmt::format("first_{}", i), ElfAddress{module_at(i)}},
+                        {fmt::format("last_{}", i), ElfAddress{module_at(i) + 0x20000}}}});
     const FakeObject& added = *machine.FindObject(module(i));
-    machine.Add({CpuMode::kKernel, Mmap2Record{.pid = Pid::kNone, .start = Address{module_at(i)}, .size = kRoom, .path = machine.Keep(added.path)}});
+    machine.Add({CpuMode::kKernel, Mmap2Record{.pid = Pid::kNone,
+                                               .start = Address{module_at(i)},
+                                               .size = kRoom,
+                                               .path = machine.Keep(added.path)}});
   }
   machine.AddSample(kPid, Address{kText + kRoom - 1});
   trace.Want({{"sym", "large"}});
   for (const uint64_t i : Scrambled(kPrograms)) {
-    machine.Add({CpuMode::kKernel, KsymbolRecord{program_at(i), 0x40, KsymbolRecord::kBpf, 0, machine.Keep(program(i))}});
+    machine.Add({CpuMode::kKernel, KsymbolRecord{program_at(i), 0x40, KsymbolRecord::kBpf, 0,
+                                                 machine.Keep(program(i))}});
   }
   for (uint64_t i = 0; i < kPrograms; i += 3) {
-    machine.Add({CpuMode::kKernel, KsymbolRecord{program_at(i), 0x40, KsymbolRecord::kBpf, KsymbolRecord::kUnregister, machine.Keep(program(i))}});
+    machine.Add(
+        {CpuMode::kKernel, KsymbolRecord{program_at(i), 0x40, KsymbolRecord::kBpf,
+                                         KsymbolRecord::kUnregister, machine.Keep(program(i))}});
   }
   for (uint64_t i = 0; i < kModules; ++i) {
     machine.AddSample(kPid, Address{module_at(i) + 0x1ffff});
@@ -149,17 +168,24 @@ Trace Crowd(int cpus) {
   for (uint64_t first = 0; first < static_cast<uint64_t>(cpus); ++first) {
     for (uint64_t i = first; i < kTasks; i += cpus) {
       for (const std::string& name : {comm(0), comm(i)}) {
-        trace.machine.Add({CpuMode::kUser, CommRecord{pid(i), tid(i), trace.machine.Keep(name)},
+        trace.machine.Add({CpuMode::kUser,
+                           CommRecord{pid(i), tid(i), trace.machine.Keep(name)},
                            {.time = 1 + 2 * i + (name == comm(i) ? 1 : 0), .cpu = cpu(i)}});
       }
     }
     for (uint64_t i = first; i < kTasks; i += cpus) {
-      trace.machine.Add({CpuMode::kUser, Sample{.pid = pid(i), .tid = tid(i), .time = kSampled + i, .cpu = cpu(i), .period = 1}}, i % kEvents);
+      trace.machine.Add(
+          {CpuMode::kUser,
+           Sample{.pid = pid(i), .tid = tid(i), .time = kSampled + i, .cpu = cpu(i), .period = 1}},
+          i % kEvents);
     }
   }
   for (uint64_t i = 0; i < kTasks; ++i) {
-    trace.Want({{"comm", comm(i)}, {"pid", fmt::format("{}", pid(i))}, {"tid", fmt::format("{}", tid(i))},
-                {"cpu", fmt::format("{}", cpu(i))}, {"event", event(i)}});
+    trace.Want({{"comm", comm(i)},
+                {"pid", fmt::format("{}", pid(i))},
+                {"tid", fmt::format("{}", tid(i))},
+                {"cpu", fmt::format("{}", cpu(i))},
+                {"event", event(i)}});
   }
   return trace;
 }
@@ -179,7 +205,10 @@ DEFINE_CASE(scale, a_deep_stack_is_unwound_in_a_child, .needs = {"perf.unwind_x8
   std::string names;
   for (uint64_t i = 0; i < kFrames; ++i) {
     const uint64_t start = 0x1000 + i * 0x10;
-    object.symbols.push_back({.name = fmt::format("f{}", i), .address = ElfAddress{start}, .size = 0x10, .frame_size = kFrameSize});
+    object.symbols.push_back({.name = fmt::format("f{}", i),
+                              .address = ElfAddress{start},
+                              .size = 0x10,
+                              .frame_size = kFrameSize});
     names += fmt::format("{}f{}", i == 0 ? "" : kFrameSeparator, i);
     // Each call is its function's last instruction, so it returns to the first byte of another.
     stack.WriteZeros(kFrameSize - 8);
@@ -194,10 +223,12 @@ DEFINE_CASE(scale, a_deep_stack_is_unwound_in_a_child, .needs = {"perf.unwind_x8
   machine.Mmap(kPid, kBase, 0x4000, "lib");
   machine.Add({CpuMode::kUser, ForkRecord{kChild, kPid, MainThreadOf(kChild), MainThreadOf(kPid)}});
   Sample sample{.ip = kBase + 0x1000, .pid = kChild, .tid = MainThreadOf(kChild), .period = 1};
-  sample.user_registers = {PERF_SAMPLE_REGS_ABI_64, machine.Keep(std::vector<uint64_t>{0, 0x7ffc'0000, Raw(sample.ip)})};
+  sample.user_registers = {PERF_SAMPLE_REGS_ABI_64,
+                           machine.Keep(std::vector<uint64_t>{0, 0x7ffc'0000, Raw(sample.ip)})};
   sample.user_stack.valid_size = stack.size();
   sample.user_stack.bytes = machine.Keep(stack.Take());
-  machine.Add({CpuMode::kUser, sample}, 0, SampleField::kCallchain | SampleField::kRegsUser | SampleField::kStackUser);
+  machine.Add({CpuMode::kUser, sample}, 0,
+              SampleField::kCallchain | SampleField::kRegsUser | SampleField::kStackUser);
   trace.Want({{"callchain", names}});
   trace.expected.options = {"--no-inline"};
   trace.Check(rig);

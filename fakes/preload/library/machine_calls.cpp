@@ -63,11 +63,9 @@ PERFRIG_INTERPOSE(long, sysconf, int name) {
   return counts_cpus && Cpus() != 0 ? Cpus() : PERFRIG_NEXT(sysconf)(name);
 }
 
-// The host may lack the model's CPUs, and where a program really runs changes nothing.
-PERFRIG_INTERPOSE(int, sched_setaffinity, pid_t pid, size_t size, const cpu_set_t* cpus) {
-  return IsActive() ? 0 : PERFRIG_NEXT(sched_setaffinity)(pid, size, cpus);
-}
-PERFRIG_INTERPOSE(int, pthread_attr_setaffinity_np, pthread_attr_t* attr, size_t size, const cpu_set_t* cpus) {
+// Nor may a new thread fail to start for want of one of the model's CPUs.
+PERFRIG_INTERPOSE(int, pthread_attr_setaffinity_np, pthread_attr_t* attr, size_t size,
+                  const cpu_set_t* cpus) {
   return IsActive() ? 0 : PERFRIG_NEXT(pthread_attr_setaffinity_np)(attr, size, cpus);
 }
 

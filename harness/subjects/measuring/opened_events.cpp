@@ -21,8 +21,8 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view kAnything = "*";
 constexpr std::string_view kTrackingFlags[] = {
-    "mmap",      "mmap2",          "comm",       "comm_exec", "task",     "ksymbol",
-    "bpf_event", "context_switch", "namespaces", "cgroup",    "build_id", "text_poke", "mmap_data"};
+    "mmap",           "mmap2",      "comm",   "comm_exec", "task",      "ksymbol",  "bpf_event",
+    "context_switch", "namespaces", "cgroup", "build_id",  "text_poke", "mmap_data"};
 
 bool IsTracking(const Fields::value_type& field) {
   return std::find(std::begin(kTrackingFlags), std::end(kTrackingFlags), field.first) !=

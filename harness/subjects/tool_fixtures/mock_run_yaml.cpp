@@ -40,8 +40,10 @@ YamlReader AtMost(uint64_t& into, uint64_t most) {
 Result<Step> ReadStep(const YamlNode& node, int cpus) {
   Step step;
   uint64_t milliseconds = 1;
+  std::optional<Address> ip;
   std::vector<YamlField> keys = {
-      Optional("cpu", step.cpu), Optional("milliseconds", AtMost(milliseconds, kMostMilliseconds)),
+      Optional("cpu", step.cpu), Optional("tid", step.task), Optional("ip", ip),
+      Optional("milliseconds", AtMost(milliseconds, kMostMilliseconds)),
       Optional("page_faults", AtMost(step.page_faults, kMostPageFaults))};
   for (size_t i = 0; i < kQuantityNames.size(); ++i) {
     keys.push_back(Optional(kQuantityNames[i], step.work.amounts[i]));
@@ -50,6 +52,7 @@ Result<Step> ReadStep(const YamlNode& node, int cpus) {
   if (Raw(step.cpu) < 0 || Raw(step.cpu) >= cpus) {
     return node.Fail(fmt::format("the machine has no CPU {}", step.cpu));
   }
+  if (ip) step.work.position.user_frames = {*ip};
   step.work.nanoseconds = milliseconds * kMillisecond;
   return step;
 }
@@ -67,7 +70,8 @@ Result<void> ReadWork(const YamlNode& node, MockOptions& options) {
   }
   options.workload = [steps](const StartedProgram& program) {
     std::vector<Step> placed = steps;
-    for (Step& step : placed) step.work.position.user_frames = {Address{program.landmarks.entry}};
+    for (Step& step : placed)
+      step.work.position.user_frames.resize(1, Address{program.landmarks.entry});
     return placed;
   };
   return {};

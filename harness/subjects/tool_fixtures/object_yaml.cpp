@@ -34,9 +34,9 @@ static Result<void> ReadYaml(const YamlNode& node, FakeSymbol& symbol) {
 }
 
 static Result<void> ReadYaml(const YamlNode& node, FakeSegment& segment) {
-  return ReadMap(node,
-                 {Required("offset", segment.offset), Required("address", segment.address),
-                  Required("size", segment.size), Optional("executable", segment.executable), Optional("section", segment.section)});
+  return ReadMap(node, {Required("offset", segment.offset), Required("address", segment.address),
+                        Required("size", segment.size), Optional("executable", segment.executable),
+                        Optional("section", segment.section)});
 }
 
 static Result<FakeObject> ReadObject(const YamlEntry& entry) {
@@ -57,7 +57,7 @@ static Result<FakeObject> ReadObject(const YamlEntry& entry) {
                   Optional("mixed_notes", object.mixed_notes),
                   Optional("debug_link", object.debug_link),
                   Optional("imports", object.imports),
-Optional("second_plt", object.second_plt),
+                  Optional("second_plt", object.second_plt),
               }));
   if (big_endian) object.order = ByteOrder::big;
   if (object.kind == FakeObject::Kind::kKernel && object.path.empty()) {
@@ -77,9 +77,10 @@ Result<void> ReadObjects(const YamlNode& node, FakeMachine& machine) {
 }
 
 static Result<void> ReadYaml(const YamlNode& node, JitCode& code) {
-  PERFRIG_TRY(ReadMap(node, {Required("time", code.time), Required("index", code.index), Required("at", code.start),
-                        Required("size", code.size), Optional("moved_from", code.moved_from), Optional("name", code.name),
-                        Optional("source", code.source), Optional("lines", code.lines)}));
+  PERFRIG_TRY(ReadMap(node, {Required("time", code.time), Required("index", code.index),
+                             Required("at", code.start), Required("size", code.size),
+                             Optional("moved_from", code.moved_from), Optional("name", code.name),
+                             Optional("source", code.source), Optional("lines", code.lines)}));
   if (code.size <= FakeObject::kLargestFile) return {};
   return node.Fail(fmt::format("a function is at most {:#x} bytes", FakeObject::kLargestFile));
 }

@@ -67,6 +67,32 @@ TEST_F(Fixtures, AWrongSymbolShowsBothAndHowToLook) {
               HasSubstr("  inspect  perfrig script -F comm,dso,ip,pid,sym -G -i perfrig-out/"));
 }
 
+TEST_F(Fixtures, EachCheckOfARunOnTheMockCanFail) {
+  const std::string text = R"(suite: maps
+mock: {work: [{cycles: 700}], each_event: cpus=any disabled inherit enable_on_exec exclude_guest=*}
+cases:
+  - name: later_mmap_splits_earlier
+    measure:
+      run: stat -x,
+      opens: {"cycles:u": exclude_kernel exclude_hv read.TOTAL_TIME_ENABLED read.TOTAL_TIME_RUNNING IDENTIFIER=*}
+      output: 700,,cycles:u,<*>
+)";
+  const Printed right = RunExample(text);
+  EXPECT_EQ(right.exit_code, 0) << right.out << right.err;
+  const std::array<std::string, 3> changes[] = {
+      {"exclude_hv ", "", "the attr of cycles:u\n    exclude_hv: expected 0, actual 1"},
+      {"cycles: 700", "cycles: 701", "actual    701,,cycles:u,"},
+      {"-x,", "-x, -e cs", "expected 1 events, from cycles:u on, but 2 were opened"},
+      {"-x,", "-x,\n      fails: true", "ended with exit status 0"},
+      {"stat -x,", "record -B -o other\n      recording: stderr", "stderr: "},
+      {"{work", "{inject: open=EPERM, work", "ended with exit status"}};
+  for (const auto& [from, to, message] : changes) {
+    const Printed run = RunExample(absl::StrReplaceAll(text, {{from, to}}));
+    EXPECT_EQ(run.exit_code, 1) << to << run.err;
+    EXPECT_THAT(run.out, HasSubstr(message));
+  }
+}
+
 TEST_F(Fixtures, OnlyAPerfThatPrintsExactlyTheRowsPasses) {
   const std::pair<std::string, int> perfs[] = {
       {R"($CORE "$@")", 0},         {"true", 1},

@@ -18,8 +18,9 @@ records: [mmap: {pid: 1, start: 0x1000, size: 0x1000, file: libc}]
 )";
 
 Result<std::vector<ToolCase>> Load(const std::string& text) {
-  return LoadToolCases(
-      PERFRIG_TRY(FixtureFiles::Of({{"m.yaml", std::string(kMachine)}, {"a.yaml", text}})));
+  return LoadToolCases(PERFRIG_TRY(FixtureFiles::Of({{"m.yaml", std::string(kMachine)},
+                                                     {"h.yaml", "hardware: intel\ncpus: 2\n"},
+                                                     {"a.yaml", text}})));
 }
 
 // The keys of the one case start on line 5, in column 5.
@@ -49,6 +50,15 @@ TEST(ToolCases, EachMistakeHasItsPlaceAndTheNearestWord) {
       {CaseWith("objects: {a: {symbols: [{name: f, at: 1}]}}"), "5:15: symbol 'f' at 0x1 is in no"},
       {CaseWith("objects: {a: {path: /../a}}"), "5:25: expected the path of a file"},
       {CaseWith("files: {perf.data: x}"), "5:13: the name 'perf.data' is taken"},
+      {CaseWith("measure: {run: stta}"), "5:20: unknown command 'stta'; did you mean 'stat'?"},
+      {CaseWith("measure: {run: stat, opens: -pined}"),
+       "5:33: unknown field 'pined'; did you mean 'pinned'?"},
+      {CaseWith("mock: {hardware: intl}"),
+       "5:22: unknown hardware model 'intl'; did you mean 'intel'?"},
+      {CaseWith("mock: {pmus: {new: {type: 9}}}"), "5:24: missing key 'counters'"},
+      {CaseWith("mock: {work: [{cpu: 2}]}"), "5:19: the machine has no CPU 2"},
+      {CaseWith("mock: {work: 60001}"), "5:18: the limit is 60000"},
+      {CaseWith("mock: {inject: open}"), "5:20: "},
       {CaseWithRecord("smaple: {}"), "5:15: unknown record 'smaple'; did you mean 'sample'?"},
       {CaseWithRecord("sample: {pid: 1}"), "5:23: missing key 'ip'"},
       {CaseWithRecord("sample: {ip: 1}"), "5:23: missing key 'pid'"},
@@ -69,13 +79,28 @@ TEST(ToolCases, EachMistakeHasItsPlaceAndTheNearestWord) {
 }
 
 TEST(ToolCases, NoCaseChecksNothing) {
-  for (const char* expectation :
-       {"description: none", "expect:", "expect: {}", "expect: []", "expect: {samples: []}",
-        "expect: {samples: }", "expect: {samples: [{}]}", "expect: {samples: [{sym: }]}",
-        "expect: {samples: [{callchain: []}]}", "expect: {run: report}", "expect: {options: -G}",
-        "expect: {run: report, output: ''}", "expect: {run: report, output: []}",
-        "expect: {run: report, output: ' <*>'}", "expect: {run: '', output: a}",
-        "expect: {samples: [{pid: 1}], output: a}", "on: []", "forms: []"}) {
+  for (const char* expectation : {"description: none",
+                                  "expect:",
+                                  "expect: {}",
+                                  "expect: []",
+                                  "expect: {samples: []}",
+                                  "expect: {samples: }",
+                                  "expect: {samples: [{}]}",
+                                  "expect: {samples: [{sym: }]}",
+                                  "expect: {samples: [{callchain: []}]}",
+                                  "expect: {run: report}",
+                                  "expect: {options: -G}",
+                                  "expect: {run: report, output: ''}",
+                                  "expect: {run: report, output: []}",
+                                  "expect: {run: report, output: ' <*>'}",
+                                  "expect: {run: '', output: a}",
+                                  "expect: {samples: [{pid: 1}], output: a}",
+                                  "on: []",
+                                  "forms: []",
+                                  "measure: []",
+                                  "measure: {run: stat}",
+                                  "measure: {run: stat, opens: []}",
+                                  "measure: {run: record, faithful: false}"}) {
     EXPECT_THAT(ErrorOf(Load(CaseWith(expectation))), StartsWith("a.yaml:")) << expectation;
   }
   EXPECT_THAT(ErrorOf(Load("suite: s\ncases: []\n")),

@@ -52,12 +52,12 @@ FileDescriptor TakeOverSignals() {
 }
 
 Result<ExitStatus> Serve(MockServer& server, ToolProcess& child, bool forward_signals) {
-  // The server holds a descriptor for each of the program's, and a few more.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
   const FileDescriptor ended = PERFRIG_TRY(child.Ending());
+  // The server holds a descriptor for each of the program's, and a few more.
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const rlimit most_files = {files.rlim_max, files.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &most_files);
   // An event's pipe may lose its reader just before a wake-up.
   const sighandler_t on_broken_pipe = std::signal(SIGPIPE, SIG_IGN);
   const FileDescriptor signals = forward_signals ? TakeOverSignals() : FileDescriptor();
@@ -68,6 +68,7 @@ Result<ExitStatus> Serve(MockServer& server, ToolProcess& child, bool forward_si
     if (info.ssi_code != SI_KERNEL) kill(Raw(child.pid()), static_cast<int>(info.ssi_signo));
   }
   std::signal(SIGPIPE, on_broken_pipe);
+  setrlimit(RLIMIT_NOFILE, &files);
   return child.Wait();
 }
 

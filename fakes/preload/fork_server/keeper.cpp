@@ -95,13 +95,14 @@ std::optional<Arguments> Keep(int connection) {
   std::array<int, kMostDescriptors> descriptors = {-1, -1, -1, -1};
   const bool asked = Receive(connection, {PartOf(request), PartOf(text)}, descriptors) > 0;
   const pid_t program = asked ? fork() : -1;
-  if (program == 0 && !InheritFrom(client, descriptors)) _exit(127);
+  if (program == 0) {
+    const bool ready = InheritFrom(client, descriptors);
+    // Only now may the client go on, and change what there is to inherit.
+    if (!Send(connection, {PartOf(getpid())}) || !ready) _exit(127);
+  }
   for (const int descriptor : descriptors) close(descriptor);
   if (program == 0) return TakeWords(request);
-  if (program > 0) {
-    Send(connection, {PartOf(program)});
-    Watch(program, connection);
-  }
+  if (program > 0) Watch(program, connection);
   return std::nullopt;
 }
 

@@ -31,6 +31,13 @@ void Reconcile(Body& body, SampleId& trailer, uint64_t next_time) {
 
 }  // namespace
 
+Record CopyOf(const FakeRecord& entry, uint32_t copy) {
+  Record record = std::get<Record>(entry.content);
+  record.sample_id.time += copy * entry.time_step;
+  std::visit([&](auto& body) { Reconcile(body, record.sample_id, 0); }, record.body);
+  return record;
+}
+
 void FakeMachine::AddObject(FakeObject object) {
   if (object.path.empty()) object.path = "/" + object.name;
   std::erase_if(objects_, [&](const FakeObject& old) { return old.name == object.name; });
@@ -43,12 +50,23 @@ const FakeObject* FakeMachine::FindObject(std::string_view name) const {
 }
 
 void FakeMachine::Add(Record record, size_t event, SampleType uses) {
-  std::visit([&](auto& body) { Reconcile(body, record.sample_id, next_time_); }, record.body);
-  next_time_ = record.sample_id.time + kTimeStep;
-  history_.push_back({std::move(record), event, uses});
+  Add({std::move(record), event, uses}, /*timed=*/false);
 }
 
-void FakeMachine::Add(ToolRecord record) { history_.push_back({std::move(record)}); }
+void FakeMachine::Add(FakeRecord entry, bool timed) {
+  Record& record = std::get<Record>(entry.content);
+  const uint64_t usual_time = timed ? 0 : next_time_;
+  std::visit([&](auto& body) { Reconcile(body, record.sample_id, usual_time); }, record.body);
+  entry.time_step = timed ? 0 : kTimeStep;
+  next_time_ = record.sample_id.time + (entry.copies - 1) * entry.time_step + kTimeStep;
+  record_count_ += entry.copies;
+  history_.push_back(std::move(entry));
+}
+
+void FakeMachine::Add(ToolRecord record) {
+  ++record_count_;
+  history_.push_back({std::move(record)});
+}
 
 void FakeMachine::Comm(Pid pid, std::string comm) {
   Add({CpuMode::kUser, CommRecord{pid, MainThreadOf(pid), Keep(std::move(comm))}});

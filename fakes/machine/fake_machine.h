@@ -23,7 +23,12 @@ struct FakeRecord {
   std::variant<Record, ToolRecord> content;
   size_t event = 0;
   SampleType uses;  // Fields that its event is to have, besides those in its attr.
+  uint32_t copies = 1;
+  uint64_t time_step = 0;  // From each copy to the next.
 };
+
+// One of the copies of an entry that holds a kernel's record, counted from 0.
+Record CopyOf(const FakeRecord& entry, uint32_t copy);
 
 // Copies are cheap and independent.
 class FakeMachine {
@@ -39,6 +44,8 @@ class FakeMachine {
   // Appends a kernel's record. What it leaves out of its sample_id is taken from its body, and a
   // time of zero is the next one. What it views must be static, or come from Keep().
   void Add(Record record, size_t event = 0, SampleType uses = {});
+  // The same for each of the entry's copies. If it is `timed`, even a time of zero stays.
+  void Add(FakeRecord entry, bool timed);
   void Add(ToolRecord record);
 
   // The commonest records, of a process's main thread. `object` is a name, or else a path.
@@ -62,6 +69,7 @@ class FakeMachine {
 
   const std::vector<FakeObject>& objects() const { return objects_; }
   const std::vector<FakeRecord>& history() const { return history_; }
+  size_t record_count() const { return record_count_; }
 
   std::vector<Event> events = {Event::Of(kUsualAttr)};
   Features features;
@@ -71,6 +79,7 @@ class FakeMachine {
   std::vector<FakeObject> objects_;
   std::vector<FakeRecord> history_;
   std::vector<std::shared_ptr<const void>> kept_;
+  size_t record_count_ = 0;
   uint64_t next_time_ = kFirstTime;
 };
 

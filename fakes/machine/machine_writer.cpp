@@ -78,12 +78,14 @@ Result<void> WriteRecording(const FakeMachine& machine, const std::string& path,
       PERFRIG_TRY(WriteToolRecord(*tool_record, directory, writer));
       continue;
     }
-    const Record record = WithEventId(std::get<Record>(entry.content), machine.IdOf(entry.event));
-    if (directory) {
-      ByteWriter& file = cpu_files.try_emplace(record.sample_id.cpu, options.order).first->second;
-      PERFRIG_TRY(EncodeRecord(writer.events()[entry.event].layout, record, file));
-    } else {
-      PERFRIG_TRY(writer.Write(record, entry.event));
+    for (uint32_t copy = 0; copy < entry.copies; ++copy) {
+      const Record record = WithEventId(CopyOf(entry, copy), machine.IdOf(entry.event));
+      if (directory) {
+        ByteWriter& file = cpu_files.try_emplace(record.sample_id.cpu, options.order).first->second;
+        PERFRIG_TRY(EncodeRecord(writer.events()[entry.event].layout, record, file));
+      } else {
+        PERFRIG_TRY(writer.Write(record, entry.event));
+      }
     }
   }
   for (int index = 0; const auto& [cpu, file] : cpu_files) {

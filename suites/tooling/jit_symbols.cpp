@@ -56,7 +56,8 @@ DEFINE_CASE(jit_symbols, each_line_is_a_start_a_size_and_a_name) {
   ExpectedSamples expected;
   for (const auto& [offset, name] : places) {
     machine.AddSample(pid, kStart + offset);
-    expected.rows.push_back({{{"sym", name}}, {__FILE__, __LINE__}});
+    expected.rows.push_back(
+        {{{"sym", name}, {"dso", fmt::format("perf-{}.map", pid)}}, {__FILE__, __LINE__}});
   }
   ASSERT_OK(rig.Install(machine));
   rig.Expect({.output = expected, .location = {__FILE__, __LINE__}});

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include <numeric>
+#include <random>
 
 #include "harness/core/base/byte_writer.h"
 #include "harness/subjects/tool/tool_rig.h"
@@ -196,13 +197,15 @@ DEFINE_CASE(scale, a_directory_has_a_file_for_each_of_many_cpus) {
   Crowd(32).Check(rig, {"directory", Container::kDirectory});
 }
 
-DEFINE_CASE(scale, a_deep_stack_is_unwound_in_a_child, .needs = {"perf.unwind_x86_64"}) {
+// Samples of a child, whose stacks nearly fill a record and do not compress.
+Trace DeepStacks(size_t samples) {
   constexpr uint64_t kFrames = 120;
   constexpr uint64_t kFrameSize = 480;
   constexpr Pid kChild{200};
   FakeObject object{.name = "lib"};
   ByteWriter stack(ByteOrder::little);
   std::string names;
+  std::mt19937_64 random(kFrames);
   for (uint64_t i = 0; i < kFrames; ++i) {
     const uint64_t start = 0x1000 + i * 0x10;
     object.symbols.push_back({.name = fmt::format("f{}", i),
@@ -226,12 +229,27 @@ DEFINE_CASE(scale, a_deep_stack_is_unwound_in_a_child, .needs = {"perf.unwind_x8
   sample.user_registers = {PERF_SAMPLE_REGS_ABI_64,
                            machine.Keep(std::vector<uint64_t>{0, 0x7ffc'0000, Raw(sample.ip)})};
   sample.user_stack.valid_size = stack.size();
-  sample.user_stack.bytes = machine.Keep(stack.Take());
-  machine.Add({CpuMode::kUser, sample}, 0,
-              SampleField::kCallchain | SampleField::kRegsUser | SampleField::kStackUser);
-  trace.Want({{"callchain", names}});
+  for (size_t i = 0; i < samples; ++i) {
+    std::vector<std::byte> bytes(stack.bytes().begin(), stack.bytes().end());
+    for (size_t at = 0; at < bytes.size(); ++at) {
+      if (at % kFrameSize < kFrameSize - 8) bytes[at] = static_cast<std::byte>(random());
+    }
+    sample.user_stack.bytes = machine.Keep(std::move(bytes));
+    machine.Add({CpuMode::kUser, sample}, 0,
+                SampleField::kCallchain | SampleField::kRegsUser | SampleField::kStackUser);
+    trace.Want({{"callchain", names}});
+  }
   trace.expected.options = {"--no-inline"};
-  trace.Check(rig);
+  return trace;
+}
+
+DEFINE_CASE(scale, a_deep_stack_is_unwound_in_a_child, .needs = {"perf.unwind_x86_64"}) {
+  DeepStacks(1).Check(rig);
+}
+
+DEFINE_CASE(scale, a_deep_stack_may_lie_across_compressed_records,
+            .needs = {"perf.unwind_x86_64", "perf.zstd"}) {
+  DeepStacks(6).Check(rig, {.name = "zstd", .compressed = true});
 }
 
 }  // namespace

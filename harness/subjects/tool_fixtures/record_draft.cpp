@@ -53,7 +53,7 @@ Result<void> RecordDraft::RequirePid() const {
 }
 
 Result<void> RecordDraft::Add(RecordBody body, CpuMode usual_mode) {
-  if (repeat_ == 0 || machine.history().size() + repeat_ > kMostRecords) {
+  if (repeat_ == 0 || machine.record_count() + repeat_ > kMostRecords) {
     return node.Fail(fmt::format("a history has from 1 to {} of a record", kMostRecords));
   }
   const Record record = {Misc(mode_.value_or(usual_mode), misc), std::move(body), id};
@@ -63,7 +63,7 @@ Result<void> RecordDraft::Add(RecordBody body, CpuMode usual_mode) {
   if (const auto encoded = EncodeRecord(SampleLayout::Of(attr), record, trial); !encoded) {
     return node.Fail(encoded.error().message);
   }
-  for (uint32_t i = 0; i < repeat_; ++i) machine.Add(record, event, uses);
+  machine.Add({record, event, uses, repeat_}, /*timed=*/node.Find("time").has_value());
   return {};
 }
 

@@ -109,7 +109,7 @@ TEST(ToolCases, NoCaseChecksNothing) {
 
 TEST(ToolCases, EachFormIsACaseThatTheReaderReadsAlike) {
   const auto cases = ASSERT_OK(Load(CaseWith(R"(forms: [file, pipe, directory, swapped, zstd_pipe]
-    records: [sample: {pid: 1, ip: 0x12bc, addr: 7, cpu: 2, repeat: 2}]
+    records: [sample: {pid: 1, ip: 0x12bc, addr: 7, cpu: 2, repeat: 2}, sample: {pid: 1, ip: 1, cpu: 2, time: 0}]
     expect: {samples: [{sym: malloc}]})")));
   ASSERT_EQ(cases.size(), 5U);
   EXPECT_EQ(cases[1].definition.name, "c_as_pipe");
@@ -125,7 +125,8 @@ TEST(ToolCases, EachFormIsACaseThatTheReaderReadsAlike) {
       samples.push_back(
           fmt::format("{:x} {} {} {}", sample.ip, sample.addr, sample.cpu, sample.time));
     }
-    EXPECT_THAT(samples, testing::ElementsAre("12bc 7 2 1000001000", "12bc 7 2 1000002000"))
+    EXPECT_THAT(samples, testing::UnorderedElementsAre("12bc 7 2 1000001000", "12bc 7 2 1000002000",
+                                                       "1 0 2 0"))
         << one.form.name;
   }
 }

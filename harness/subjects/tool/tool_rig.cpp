@@ -40,9 +40,12 @@ constexpr ReadingCommand kReadingCommands[] = {
     {"config", false},
 };
 
+// By its own name, unless a rebuild or an upgrade has replaced that file during the run.
 std::string ThisProgram() {
-  std::error_code reported_when_run;
-  return std::filesystem::read_symlink("/proc/self/exe", reported_when_run);
+  constexpr const char* kSelf = "/proc/self/exe";
+  std::error_code replaced;
+  const std::string path = std::filesystem::canonical(kSelf, replaced);
+  return replaced ? kSelf : path;
 }
 
 std::string Replaced(const std::string& text, std::string_view from, std::string_view to) {

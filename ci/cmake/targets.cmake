@@ -8,6 +8,9 @@ set_property(GLOBAL PROPERTY PERFRIG_FIXTURES ${PROJECT_SOURCE_DIR}/fixtures)
 # built with -O0 would slow down the rest.
 set(PERFRIG_COLD $<$<CONFIG:Release>:-Og>)
 
+# A unity build compiles each folder as one file.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 function(perfrig_set_options target)
   # Designated initializers leave most fields to their defaults, on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
@@ -16,14 +19,16 @@ function(perfrig_set_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
 endfunction()
 
-# perfrig_library(NAME [CASES] [COLD] [DEPS target...] [TEST_DEPS target...])
+# perfrig_library(NAME [CASES] [COLD] [DEPS target...] [TEST_DEPS target...] [APART file...])
 #
 # Builds the current folder's sources as perfrig_NAME, and its *_test.cpp files as NAME_test.
 # Files named *_fuzzer.cpp and *_bench.cpp are programs of their own and are left out.
 #   CASES    the sources register cases or capabilities, so the perfrig program links them whole
 #   COLD     optimize only lightly: the code's build time outweighs its run time
+#   APART    in a unity build, compile these on their own: their private names clash with others'
 function(perfrig_library name)
-  cmake_parse_arguments(arg "CASES;COLD" "" "DEPS;TEST_DEPS" ${ARGN})
+  cmake_parse_arguments(arg "CASES;COLD" "" "DEPS;TEST_DEPS;APART" ${ARGN})
+  set_source_files_properties(${arg_APART} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp *.S)
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")

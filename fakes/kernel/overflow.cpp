@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ratio>
 
 namespace perfrig {
 namespace {
-
-constexpr uint64_t kSecond = 1'000'000'000;
 
 bool Interrupts(const MockEvent& event) {
   return event.source == EventSource::kClock || event.source == EventSource::kHardware;
@@ -21,7 +20,7 @@ void LogThrottling(MockEvent& event, const Moment& moment) {
 // The period that would have hit the attr's frequency, had the last one been that long.
 uint64_t PeriodForFrequency(const MockEvent& event, uint64_t now) {
   const uint64_t elapsed = std::max<uint64_t>(now - event.overflow.last_time, 1);
-  const double rate = static_cast<double>(event.overflow.period) * kSecond / elapsed;
+  const double rate = static_cast<double>(event.overflow.period) * std::nano::den / elapsed;
   return std::max<uint64_t>(static_cast<uint64_t>(rate / event.attr.sample_period), 1);
 }
 

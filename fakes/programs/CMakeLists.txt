@@ -1,5 +1,6 @@
 perfrig_library(mock_programs COLD
-  DEPS perfrig_mock_kernel perfrig_preload_client perfrig_events perfrig_symbols)
+  DEPS perfrig_mock_kernel perfrig_preload_client perfrig_events perfrig_symbols
+  APART workload.cpp)
 
 set(mock ${PROJECT_BINARY_DIR}/fakes/preload/libperfrig_preload.so)
 set(server ${PROJECT_BINARY_DIR}/fakes/preload/libperfrig_fork_server.so)

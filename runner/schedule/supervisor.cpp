@@ -16,6 +16,10 @@
 #include "runner/schedule/interruption.h"
 #include "runner/schedule/stopwatch.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #ifdef PERFRIG_COVERAGE
 extern "C" void __gcov_dump();
 extern "C" void __gcov_reset();
@@ -138,6 +142,9 @@ Ending Supervise(double timeout_seconds, const std::function<void()>& body) {
 void ExitForkedProcess() {
 #ifdef PERFRIG_COVERAGE
   __gcov_dump();
+#endif
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check();
 #endif
   _exit(0);
 }

@@ -29,7 +29,7 @@ DEFINE_CAPABILITY(zstd, "perf.zstd", "perf reads compressed recordings", .on = k
   return BuiltWith(rig, "zstd", "libzstd-dev");
 }
 
-DEFINE_CAPABILITY(tracepoints, "perf.tracepoints", "perf decodes tracepoints", .on = kPerf) {
+DEFINE_CAPABILITY(perf_tracepoints, "perf.tracepoints", "perf decodes tracepoints", .on = kPerf) {
   return BuiltWith(rig, "libtraceevent", "libtraceevent-dev");
 }
 

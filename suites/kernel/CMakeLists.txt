@@ -1,1 +1,2 @@
-perfrig_library(kernel_suites CASES COLD DEPS perfrig_capabilities)
+perfrig_library(kernel_suites CASES COLD DEPS perfrig_capabilities
+  APART read_formats.cpp)

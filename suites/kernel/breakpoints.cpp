@@ -22,7 +22,7 @@ DEFINE_SUITE(watchpoint, "The event contract, for watchpoints", .on = kMock | kK
 DEFINE_SUITE(code_breakpoint, "The event contract, for execute breakpoints", .on = kMock | kKernel,
              .needs = {"breakpoints"});
 
-const bool kAddedContracts =
+const bool kAddedBreakpointContracts =
     AddEventContract("watchpoint", {[](KernelRig&) { return Stores(); },
                                     [](Task& task, uint64_t times) { task.Store(times); }}) &&
     AddEventContract("code_breakpoint", {[](KernelRig&) { return Calls(); },

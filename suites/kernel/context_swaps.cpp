@@ -10,11 +10,11 @@ using enum SampleField;
 DEFINE_SUITE(swap, "Related tasks that take turns on a CPU", .on = kMock | kKernel,
              .needs = {"breakpoints"});
 
-Attr Inherited(int word = 0) { return With(Stores(word), {"inherit"}); }
+Attr InheritedStores(int word = 0) { return With(Stores(word), {"inherit"}); }
 
 DEFINE_CASE(swap, turns_on_one_cpu_lose_nothing) {
   rig.self().MoveTo(SomeCpu(rig));
-  const TestEvent event = rig.Open(Inherited(), rig.self());
+  const TestEvent event = rig.Open(InheritedStores(), rig.self());
   Task& child = rig.Spawn();
   for (int turn = 0; turn < 10; ++turn) {
     child.Store(1);
@@ -57,8 +57,8 @@ DEFINE_CASE(swap, sampled_count_is_the_threads_own, .needs = {"abi.inherited_rea
   const Cpu cpu = SomeCpu(rig);
   rig.self().MoveTo(cpu);
   for (const ReadFormat format : {ReadFormat(), ReadFormat(ReadField::kGroup)}) {
-    TestEvent event =
-        rig.OpenRing(Reading(Sampling(Inherited(), 1, kTid | kRead), format), {rig.self(), cpu});
+    TestEvent event = rig.OpenRing(Reading(Sampling(InheritedStores(), 1, kTid | kRead), format),
+                                   {rig.self(), cpu});
     Task& child = rig.Spawn();
     for (int turn = 0; turn < 2; ++turn) {
       child.Store(2);
@@ -99,7 +99,7 @@ DEFINE_CASE(swap, siblings_with_different_events_keep_them, .needs = {"cpus.two"
   rig.self().MoveTo(OtherCpu(rig));
   parent.KeepRunning();
   Task& elder = parent.Fork();
-  const TestEvent later = rig.Open(Inherited(), parent);
+  const TestEvent later = rig.Open(InheritedStores(), parent);
   Task& younger = parent.Fork();
   parent.Exit();
   Compete(rig, elder, younger);
@@ -113,7 +113,7 @@ DEFINE_CASE(swap, siblings_with_different_events_keep_them, .needs = {"cpus.two"
 DEFINE_CASE(swap, siblings_keep_their_own_counts_when_asked, .needs = {"cpus.two", "abi.sigtrap"}) {
   const Founder founder(rig);
   TestEvent event =
-      rig.OpenRing(With(Inherited(), {"inherit_stat", "remove_on_exec"}), founder.target());
+      rig.OpenRing(With(InheritedStores(), {"inherit_stat", "remove_on_exec"}), founder.target());
   Task& parent = founder.task.Fork();
   Task& first = parent.Fork();
   Task& second = parent.Fork();
@@ -133,9 +133,10 @@ DEFINE_CASE(swap, exec_ends_the_likeness, .needs = {"cpus.two", "abi.sigtrap"}) 
   const Founder founder(rig);
   const TestEvent shared = rig.Open(Dummy({"inherit"}), founder.task);
   for (const bool removing : {false, true}) {
-    const TestEvent event = rig.Open(removing ? With(Inherited(), {"remove_on_exec"})
-                                              : With(Inherited(), {"disabled", "enable_on_exec"}),
-                                     founder.task);
+    const TestEvent event =
+        rig.Open(removing ? With(InheritedStores(), {"remove_on_exec"})
+                          : With(InheritedStores(), {"disabled", "enable_on_exec"}),
+                 founder.task);
     Task& parent = founder.task.Fork();
     Task& changed = parent.Fork();
     Task& unchanged = parent.Fork();

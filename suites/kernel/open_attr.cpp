@@ -101,7 +101,7 @@ const auto kRules = std::to_array<Rule>({
     {"software_event_ignores_precision", kAccepted, [](Attr& a) { a.precise_ip = 3; }},
 });
 
-const bool kAddedRules = [] {
+const bool kAddedAttrRules = [] {
   for (const Rule& rule : kRules) {
     AddCase("attr", rule.name, {}, {__FILE__, rule.line}, [&rule](KernelRig& rig) {
       Attr attr = Dummy();

@@ -31,7 +31,7 @@ DEFINE_SUITE(kprobe, "kprobes, and the event contract for them", .on = kKernel,
 DEFINE_SUITE(uprobe, "uprobes, and the event contract for them", .on = kKernel,
              .needs = {"uprobes"});
 
-const bool kAddedContracts =
+const bool kAddedProbeContracts =
     AddEventContract("kprobe", {Kprobe, SystemCall}) && AddEventContract("uprobe", {Uprobe, Call});
 
 DEFINE_CASE(kprobe, return_probe_sees_the_result) {

@@ -72,7 +72,7 @@ const auto kFieldRules = std::to_array<FieldRule>({
     {"aux_is_empty", kAux, [](const SampledStore& s) { EXPECT_EQ(s.sample.aux.size(), 0); }},
 });
 
-const bool kAddedRules = [] {
+const bool kAddedSampleRules = [] {
   for (const FieldRule& rule : kFieldRules) {
     AddCase("sample", rule.name, {}, {__FILE__, rule.line},
             [&rule](KernelRig& rig) { rule.check(SampledStore(rig, rule.field)); });

@@ -16,7 +16,7 @@ using enum SoftwareEvent;
 DEFINE_SUITE(page_faults, "The event contract, for page faults", .on = kMock | kKernel,
              .needs = {"sw.page_faults"});
 
-const bool kAddedContract =
+const bool kAddedSoftwareContract =
     AddEventContract("page_faults", {[](KernelRig&) { return Software(kPageFaults); },
                                      [](Task& task, uint64_t times) { task.TouchPages(times); }});
 
@@ -42,7 +42,7 @@ DEFINE_CASE(software, user_mode_can_be_excluded, .needs = {"events.kernel"}) {
 }
 
 // Has the kernel write to this many new pages.
-uint64_t FaultInKernel(uint64_t pages) {
+uint64_t FaultPagesInKernel(uint64_t pages) {
   auto* start = static_cast<char*>(mmap(nullptr, pages * PageSize(), PROT_READ | PROT_WRITE,
                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   madvise(start, pages * PageSize(), MADV_NOHUGEPAGE);
@@ -52,7 +52,7 @@ uint64_t FaultInKernel(uint64_t pages) {
 
 DEFINE_CASE(software, modes_add_up, .on = kKernel, .needs = {"events.kernel"}) {
   Task& task = rig.Spawn();
-  task.Execute(FaultInKernel, 1);
+  task.Execute(FaultPagesInKernel, 1);
   const Attr both = InKernelToo(Software(kPageFaults));
   std::vector<TestEvent> events;
   for (const Attr& attr : {With(both, {"exclude_kernel"}), With(both, {"exclude_user"}), both,
@@ -60,7 +60,7 @@ DEFINE_CASE(software, modes_add_up, .on = kKernel, .needs = {"events.kernel"}) {
     events.push_back(rig.Open(attr, task));
   }
   task.TouchPages(3);
-  task.Execute(FaultInKernel, 5);
+  task.Execute(FaultPagesInKernel, 5);
   EXPECT_EQ(Each(events, &TestEvent::Count), (Numbers{3, 5, 8, 0}));
 }
 

@@ -46,7 +46,7 @@ class RawFields {
 DEFINE_SUITE(tracepoint, "Tracepoints, and the event contract for them", .on = kKernel,
              .needs = {"tracepoints"});
 
-const bool kAddedContract = AddEventContract("tracepoint", {Renames, Rename});
+const bool kAddedTracepointContract = AddEventContract("tracepoint", {Renames, Rename});
 
 DEFINE_CASE(tracepoint, raw_data_has_the_traced_fields) {
   const RawFields fields(rig, kRenameTracepoint);

@@ -110,12 +110,21 @@ FileTree FakeSystemFiles(const MockMachine& machine) {
   tree.AddTopology(hardware.cpus);
   tree.Add("/proc/sys/kernel/osrelease", kMockKernelRelease);
   tree.Add("/proc/sys/kernel/nmi_watchdog", hardware.host.watchdog ? 1 : 0);
-  tree.Add("/proc/sys/kernel/perf_event_paranoid", machine.sysctls().paranoid);
-  tree.Add("/proc/sys/kernel/perf_event_max_sample_rate", machine.sysctls().max_sample_rate);
-  tree.Add("/proc/sys/kernel/perf_event_max_stack", machine.sysctls().max_stack);
   tree.Add("/proc/sys/kernel/perf_event_mlock_kb", 516);
   for (const auto& [path, content] : hardware.files) tree.Add(path, content);
-  return tree.Take();
+  FileTree files = tree.Take();
+  UpdateSysctlFiles(machine, files);
+  return files;
+}
+
+void UpdateSysctlFiles(const MockMachine& machine, FileTree& tree) {
+  const auto update = [&](std::string_view name, auto value) {
+    const std::string path = fmt::format("/proc/sys/kernel/perf_event_{}", name);
+    if (!machine.hardware().files.contains(path)) tree[path] = fmt::format("{}\n", value);
+  };
+  update("paranoid", machine.sysctls().paranoid);
+  update("max_sample_rate", machine.sysctls().max_sample_rate);
+  update("max_stack", machine.sysctls().max_stack);
 }
 
 Result<void> WriteFileTree(const FileTree& tree, const std::string& root) {

@@ -14,6 +14,8 @@ inline constexpr std::string_view kMockKernelRelease = "6.12.0-mock";
 using FileTree = std::map<std::string, std::string>;
 
 FileTree FakeSystemFiles(const MockMachine& machine);
+// Brings such a tree up to date. Nothing else in it changes as the machine runs.
+void UpdateSysctlFiles(const MockMachine& machine, FileTree& tree);
 
 // Leaves exactly the tree under `root`, so that ROOT/sys can stand in for /sys. Files that are
 // right already stay as they are, since reading one costs far less than making it.

@@ -80,18 +80,27 @@ Failure MockKernel::Unmodelled(std::string what) {
   return Refuse(ENOSYS, "the mock kernel does not model " + unmodelled_.back());
 }
 
+const FileTree& MockKernel::SystemFiles() const {
+  if (system_files_.empty()) system_files_ = FakeSystemFiles(machine_);
+  UpdateSysctlFiles(machine_, system_files_);
+  return system_files_;
+}
+
 Result<std::string> MockKernel::ReadFile(const std::string& path) const {
-  FileTree tree = FakeSystemFiles(machine_);
-  if (!tree.contains(path)) return Refuse(ENOENT, path);
-  return std::move(tree[path]);
+  const FileTree& tree = SystemFiles();
+  const auto file = tree.find(path);
+  if (file == tree.end()) return Refuse(ENOENT, path);
+  return file->second;
 }
 
 Result<std::vector<std::string>> MockKernel::ListFolder(const std::string& path) const {
+  const FileTree& tree = SystemFiles();
   const std::string prefix = path.ends_with('/') ? path : path + '/';
   std::set<std::string> names;
-  for (const auto& [file, content] : FakeSystemFiles(machine_)) {
-    if (!file.starts_with(prefix)) continue;
-    names.insert(file.substr(prefix.size(), file.find('/', prefix.size()) - prefix.size()));
+  for (auto file = tree.lower_bound(prefix); file != tree.end() && file->first.starts_with(prefix);
+       ++file) {
+    const std::string rest = file->first.substr(prefix.size());
+    names.insert(rest.substr(0, rest.find('/')));
   }
   if (names.empty()) return Refuse(ENOENT, path);
   return std::vector(names.begin(), names.end());

@@ -54,6 +54,7 @@ class MockKernel final : public Kernel {
     size_t size = 0;
   };
 
+  const FileTree& SystemFiles() const;
   // Lets the time of one system call pass, and finds its event.
   Result<MockEvent*> Enter(EventFd fd);
   Result<MockEvent*> Lookup(EventFd fd);
@@ -67,6 +68,7 @@ class MockKernel final : public Kernel {
   std::map<EventFd, OpenFile> files_;
   std::map<std::byte*, Mapping> mappings_;
   std::vector<std::string> unmodelled_;
+  mutable FileTree system_files_;  // Made when it is first needed.
 };
 
 }  // namespace perfrig

@@ -130,6 +130,8 @@ TEST(MockKernel, ShowsTheSameSysfsInMemoryAndOnDisk) {
   EXPECT_EQ(ASSERT_OK(ReadFile(root.path() + devices + "/cpu/events/instructions")),
             "event=0xc0\n");
   EXPECT_EQ(ErrnoOf(bench.kernel.ReadFile(devices + "/cpu/nothing")), ENOENT);
+  bench.kernel.machine().sysctls().max_stack = 5;
+  EXPECT_EQ(ASSERT_OK(bench.kernel.ReadFile("/proc/sys/kernel/perf_event_max_stack")), "5\n");
 }
 
 TEST(MockKernel, ATreeOnDiskReplacesWhateverWasThere) {

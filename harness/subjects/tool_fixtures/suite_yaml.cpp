@@ -94,8 +94,27 @@ Result<void> ReadRewrites(const YamlNode& node, ToolCase& into) {
   return {};
 }
 
-// A case for each form. Any but the plain file adds "_as_FORM" to the name.
-Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext& suite) {
+// A case as it is written, which stands for one in each of its forms.
+struct WrittenCase {
+  // Any form but the plain file adds "_as_FORM" to the name.
+  ToolCase& In(size_t form_index) {
+    tool_case.form = forms[form_index];
+    tool_case.definition = definition;
+    if (tool_case.form.name != RecordingForm().name) {
+      tool_case.definition.name += fmt::format("_as_{}", tool_case.form.name);
+    }
+    if (tool_case.form.compressed) {
+      tool_case.definition.traits.needs.emplace_back(kCompressionCapability);
+    }
+    return tool_case;
+  }
+
+  CaseDefinition definition;
+  ToolCase tool_case;
+  std::vector<RecordingForm> forms;
+};
+
+Result<WrittenCase> ReadCase(const YamlNode& node, const SuiteContext& suite, bool with_records) {
   Setup setup = suite.setup;
   ToolCase read{{.suite = suite.definition.name}};
   const auto read_others = [&](const YamlNode& others) {
@@ -112,15 +131,18 @@ Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext&
   };
   YamlField expect = Optional("expect", read_expectations);
   expect.required = !node.Find("measure");
-  PERFRIG_TRY(ReadMap(
-      node,
-      SetupKeys(*suite.libraries, setup,
-                {Required("name", read.definition.name),
-                 Optional("description", read.definition.description),
-                 Optional("recordings", read_others)},
-                {Optional("measure", read_mock_runs),
-                 Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }),
-                 expect})));
+  std::vector<YamlField> keys = SetupKeys(
+      *suite.libraries, setup,
+      {Required("name", read.definition.name), Optional("description", read.definition.description),
+       Optional("recordings", read_others)},
+      {Optional("measure", read_mock_runs),
+       Optional("through", [&](const YamlNode& all) { return ReadRewrites(all, read); }), expect});
+  if (!with_records) {
+    std::ranges::find(keys, "records", &YamlField::key)->read = [](const YamlNode&) {
+      return Result<void>();
+    };
+  }
+  PERFRIG_TRY(ReadMap(node, keys));
   for (const MockRun& run : read.mock_runs) {
     if (!read.expectations.empty() || run.ChecksAnything()) continue;
     return node.Find("measure")->Fail("this checks nothing: give 'opens', 'output' or 'fails'");
@@ -128,15 +150,7 @@ Result<std::vector<ToolCase>> ReadCase(const YamlNode& node, const SuiteContext&
   read.definition.location = node.Find("name")->location();
   read.definition.traits = std::move(setup.traits);
   read.machine = std::move(setup.machine);
-  std::vector<ToolCase> cases;
-  for (const RecordingForm& form : setup.forms) {
-    ToolCase& added = cases.emplace_back(read);
-    added.form = form;
-    if (form.name != RecordingForm().name)
-      added.definition.name += fmt::format("_as_{}", form.name);
-    if (form.compressed) added.definition.traits.needs.emplace_back(kCompressionCapability);
-  }
-  return cases;
+  return WrittenCase{read.definition, std::move(read), std::move(setup.forms)};
 }
 
 Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const Libraries> libraries,
@@ -151,11 +165,15 @@ Result<void> VisitSuite(const YamlNode& root, std::shared_ptr<const Libraries> l
                                       {Required("cases", nodes)})));
   if (nodes.empty()) return root.Find("cases")->Fail("this checks nothing: give at least one case");
   suite->definition.location = root.Find("suite")->location();
+  const bool shipped = suite->libraries->files.IsShipped(root);
   for (const YamlNode& node : nodes) {
-    for (size_t form = 0; ToolCase & read : PERFRIG_TRY(ReadCase(node, *suite))) {
-      visit(suite->definition, std::move(read),
-            [node, suite, form] { return ReadCase(node, *suite).value()[form]; });
-      ++form;
+    WrittenCase written = PERFRIG_TRY(ReadCase(node, *suite, !shipped));
+    for (size_t form = 0; form < written.forms.size(); ++form) {
+      const auto read_whole = [node, suite, form]() -> Result<ToolCase> {
+        WrittenCase whole = PERFRIG_TRY(ReadCase(node, *suite, true));
+        return std::move(whole.In(form));
+      };
+      PERFRIG_TRY(visit(suite->definition, written.In(form), read_whole));
     }
   }
   return {};
@@ -174,8 +192,11 @@ Result<void> VisitToolCases(const FixtureFiles& files, const ToolCaseVisitor& vi
 
 Result<std::vector<ToolCase>> LoadToolCases(const FixtureFiles& files) {
   std::vector<ToolCase> cases;
-  PERFRIG_TRY(VisitToolCases(
-      files, [&](const auto&, ToolCase read, const auto&) { cases.push_back(std::move(read)); }));
+  const auto keep = [&](const auto&, const auto&, const ToolCaseReader& read) -> Result<void> {
+    cases.push_back(PERFRIG_TRY(read()));
+    return {};
+  };
+  PERFRIG_TRY(VisitToolCases(files, keep));
   return cases;
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/subjects/tool_fixtures/adapted_cases.h"
 #include "harness/subjects/tool_fixtures/adapter_yaml.h"
+#include "harness/suite/result_assertions.h"
 
 namespace perfrig {
 namespace {
@@ -64,19 +65,20 @@ Result<void> RegisterToolCases(const FixtureFiles& files, const Settings& settin
   const auto adapter = std::make_shared<const std::optional<Adapter>>(
       PERFRIG_TRY(LoadAdapter(files, settings.adapter)));
   if (*adapter) registry.Add(ToolCapability(**adapter));
+  std::set<std::string> suites;
+  for (const SuiteDefinition& suite : registry.suites()) suites.insert(suite.name);
   // The runner forks for each case, which costs in proportion to its heap. So it keeps no machine.
-  return VisitToolCases(files, [&](const SuiteDefinition& suite, const ToolCase& read,
-                                   const std::function<ToolCase()>& read_again) {
-    if (!std::ranges::count(registry.suites(), suite.name, &SuiteDefinition::name)) {
-      registry.Add(suite);
-    }
-    CaseDefinition definition = read.definition;
-    if (*adapter && CanAdapt(read, **adapter)) definition.traits.on |= kTool;
-    definition.body = [read_again, adapter](CaseContext& context) {
-      context.subject() == kTool ? RunAdapted(read_again(), **adapter, context)
-                                 : RunCase(read_again(), context);
+  return VisitToolCases(files, [&](const SuiteDefinition& suite, const ToolCase& outline,
+                                   const ToolCaseReader& read_whole) {
+    if (suites.insert(suite.name).second) registry.Add(suite);
+    CaseDefinition definition = outline.definition;
+    if (*adapter && CanAdapt(outline, **adapter)) definition.traits.on |= kTool;
+    definition.body = [read_whole, adapter](CaseContext& context) {
+      const ToolCase whole = ASSERT_OK(read_whole());
+      context.subject() == kTool ? RunAdapted(whole, **adapter, context) : RunCase(whole, context);
     };
     registry.Add(std::move(definition));
+    return Result<void>();
   });
 }
 

@@ -22,11 +22,13 @@ struct ToolCase {
   std::vector<ToolExpectation> expectations;
 };
 
-// `read_again` gives the same case later, so that a visitor need not keep it.
-using ToolCaseVisitor = std::function<void(const SuiteDefinition& suite, ToolCase read,
-                                           const std::function<ToolCase()>& read_again)>;
+// `outline` may lack the case's records. `read_whole` gives all of it, now or later.
+using ToolCaseReader = std::function<Result<ToolCase>()>;
+using ToolCaseVisitor = std::function<Result<void>(
+    const SuiteDefinition& suite, const ToolCase& outline, const ToolCaseReader& read_whole)>;
 
-// Every mistake is found here, not when a case runs.
+// Every mistake in the user's files is found here, not when a case runs. An embedded case's
+// records are left until it is read whole, since they would take most of each start-up.
 Result<void> VisitToolCases(const FixtureFiles& files, const ToolCaseVisitor& visit);
 Result<std::vector<ToolCase>> LoadToolCases(const FixtureFiles& files);
 

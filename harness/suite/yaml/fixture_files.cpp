@@ -145,8 +145,10 @@ Result<FixtureFiles> FixtureFiles::Of(std::vector<FixtureFile> files) {
 
 bool FixtureFiles::IsShipped(const YamlNode& node) const {
   const std::string path = node.location().file;
-  return std::none_of(files_.begin(), files_.end(),
-                      [&](const FixtureFile& file) { return !file.shipped && file.path == path; });
+  // The shipped files come first, and there may be very many others.
+  const auto own = std::ranges::find(files_, false, &FixtureFile::shipped);
+  const auto is_it = [&](const FixtureFile& file) { return file.path == path; };
+  return std::any_of(files_.begin(), own, is_it) && std::none_of(own, files_.end(), is_it);
 }
 
 std::vector<YamlNode> FixtureFiles::Documents(FixtureKind kind) const {

@@ -50,6 +50,7 @@ class MisbehavingRun : public testing::Test {
     while (!condition()) usleep(2000);
   }
 
+  bool IsStatic() const { return box_.Run({"ldd", BuiltProgram()}).exit_code != 0; }
   bool Exists(std::string_view name) const { return access(box_.Path(name).c_str(), F_OK) == 0; }
   bool Lives(const std::string& pid_file) const {
     return kill(std::stoi(box_.Read(pid_file)), 0) == 0;

@@ -29,12 +29,10 @@ class Ssh : public MisbehavingRun {
   void SetUp() override {
     const auto ssh = FindProgram("ssh");
     if (!ssh || !FindProgram(kSshd)) GTEST_SKIP() << "needs openssh-client and openssh-server";
-    if (box_.Run({"ldd", BuiltProgram()}).exit_code == 0) {
-      GTEST_SKIP() << "this build's perfrig is not static";
-    }
+    if (!IsStatic()) GTEST_SKIP() << "this build's perfrig is not static";
     // As root, sshd insists on the folder that its service makes.
     if (geteuid() == 0) std::filesystem::create_directories("/run/sshd");
-    std::filesystem::create_directory(box_.Path("far"));
+    for (const char* side : {"near", "far"}) std::filesystem::create_directory(box_.Path(side));
     ASSERT_EQ(box_.Run({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"}).exit_code, 0);
     const int port = FreeLoopbackPort();
     box_.Write(
@@ -59,7 +57,9 @@ class Ssh : public MisbehavingRun {
 
   Program Remote(std::vector<std::string> words) const {
     words.insert(words.end(), {"--ssh", "board", "--json", "results.json"});
-    return {Argv("run", words), {{"PATH=" + box_.Path("bin")}}, box_.Path("")};
+    return {Argv("run", words),
+            {{"PATH=" + box_.Path("bin"), "TMPDIR=" + box_.Path("near")}},
+            box_.Path("")};
   }
 
   bool FarSideIsClean() const { return std::filesystem::is_empty(box_.Path("far")); }
@@ -89,6 +89,29 @@ TEST_F(Ssh, ADroppedConnectionKeepsFinishedResultsAndStillCleansUp) {
   Await([&] { return FarSideIsClean(); });
   EXPECT_FALSE(Lives("hang.pid"));
   EXPECT_FALSE(Lives("helper.pid"));
+}
+
+TEST_F(Ssh, AKilledRunnerLeavesNothingOnEitherSide) {
+  Subprocess runner =
+      ASSERT_OK(Subprocess::Start(Remote({"hang.quietly", "--timeout", "200"}), {}));
+  Await([&] { return Exists("hang.pid"); });
+  runner.Signal(SIGKILL);
+  runner.Wait();
+  Await([&] { return FarSideIsClean(); });
+  EXPECT_FALSE(Lives("hang.pid"));
+  EXPECT_TRUE(std::filesystem::is_empty(box_.Path("near")));
+}
+
+TEST_F(Ssh, IncludedFixturesAndAdaptersTravelAlong) {
+  box_.Write("mine/all.yaml", "include: [parts/adapter.yaml]\n");
+  box_.Write("mine/parts/adapter.yaml",
+             "adapter: mine\nrun: [echo 7]\nsample: {match: '^([0-9]+)$', fields: [pid]}\n---\n"
+             "suite: mine\ncases: [{name: pid, records: [sample: {pid: 7, ip: 1}],\n"
+             "                      expect: {samples: [{pid: 7}]}}]\n");
+  Program program = Remote({"mine.pid/tool", "--fixtures", "mine/all.yaml", "--adapter", "mine"});
+  program.argv[0] = BuiltProgram();
+  const ProgramOutput output = ASSERT_OK(RunProgram(program));
+  EXPECT_EQ(Outcome("mine.pid/tool"), "pass: ") << output.out << output.err;
 }
 
 TEST_F(Ssh, AHostThatIsDownGivesNoVerdict) {

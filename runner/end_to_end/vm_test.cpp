@@ -1,6 +1,8 @@
 // --kernel. The tests that boot need a kernel with SysRq, named by PERFRIG_TEST_KERNEL; ci/test-vm
 // provides one.
 
+#include <filesystem>
+
 #include "runner/end_to_end/misbehaving_run.h"
 
 namespace perfrig {
@@ -19,6 +21,21 @@ TEST_F(KernelOption, WhatIsNoKernelIsRefused) {
   EXPECT_THAT(printed_.err, HasSubstr("notes: not an x86-64 bzImage or an arm64 Image"));
   EXPECT_EQ(Run({"wreck", "--kernel", BuiltProgram()}), 2);
   EXPECT_THAT(printed_.err, HasSubstr("not vmlinux"));
+}
+
+TEST_F(KernelOption, AKilledRunnerLeavesNoFile) {
+  if (!IsStatic() || Environment::OfThisMachine().platform.architecture != "x86_64") {
+    GTEST_SKIP() << "needs a static perfrig for x86-64";
+  }
+  std::string image(0x300, '\0');
+  image.replace(0x202, 4, "HdrS").replace(0x236, 1, "\x01");
+  box_.Write("bzImage", image);
+  Script("bin/qemu-system-x86_64", "kill -KILL $PPID");
+  std::filesystem::create_directory(box_.Path("tmp"));
+  std::vector<std::string> argv = Argv("run", {"wreck", "--kernel", "bzImage"});
+  argv.insert(argv.begin(), {"env", "PATH=" + box_.Path("bin"), "TMPDIR=" + box_.Path("tmp")});
+  EXPECT_EQ(box_.Run(argv).exit_code, -1);
+  EXPECT_TRUE(std::filesystem::is_empty(box_.Path("tmp")));
 }
 
 class Vm : public MisbehavingRun {
@@ -53,10 +70,11 @@ TEST_F(Vm, AKernelThatDoesNotBootGivesNoVerdict) {
 }
 
 TEST_F(Vm, TheUsersFixturesTravelAlong) {
-  box_.Write("known.yaml",
+  box_.Write("all.yaml", "include: parts/known.yaml");
+  box_.Write("parts/known.yaml",
              "known:\n- {case: wreck.c_taints/kernel, when: {}, reason: old,\n"
              "   wrong: the kernel gained taint 0x40}");
-  EXPECT_EQ(Boot({"wreck.c_taints", "--fixtures", "known.yaml"}), 0) << printed_.out;
+  EXPECT_EQ(Boot({"wreck.c_taints", "--fixtures", "all.yaml"}), 0) << printed_.out;
 }
 
 }  // namespace

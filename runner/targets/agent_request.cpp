@@ -20,6 +20,7 @@ void Describe(auto& io, AgentRequest& request) {
   io("fixtures", request.fixtures);
   io("seed", options.settings.seed);
   io("perf", options.settings.perf);
+  io("adapter", options.settings.adapter);
   io("hardware", options.settings.hardware);
   io("faults", options.settings.faults);
   io("disposable_kernel", options.settings.disposable_kernel);

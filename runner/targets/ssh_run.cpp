@@ -1,8 +1,5 @@
 #include "runner/targets/ssh_run.h"
 
-#include <fcntl.h>
-
-#include "harness/core/base/files.h"
 #include "harness/core/base/subprocess.h"
 #include "harness/core/base/text.h"
 #include "runner/results/printable.h"
@@ -10,6 +7,7 @@
 #include "runner/targets/agent_request.h"
 #include "runner/targets/deliver.h"
 #include "runner/targets/line_reader.h"
+#include "runner/targets/unnamed_file.h"
 
 namespace perfrig {
 namespace {
@@ -57,20 +55,18 @@ Result<void> Converse(int to_host, LineReader lines, const Plan& plan, RunObserv
 }  // namespace
 
 Result<void> RunOverSsh(const std::string& host, const Plan& plan, RunObserver& observer) {
-  const TempFolder folder = PERFRIG_TRY(TempFolder::Create());
-  const FileDescriptor messages =
-      PERFRIG_TRY(FileDescriptor::Open(folder / "ssh", O_WRONLY | O_CREAT));
+  const UnnamedFile messages = PERFRIG_TRY(UnnamedFile::Create());
   Pipe to_host = PERFRIG_TRY(Pipe::Create());
   Pipe from_host = PERFRIG_TRY(Pipe::Create());
   const Subprocess ssh = PERFRIG_TRY(
       Subprocess::Start({{"ssh", "-T", "--", host, ShellQuote({"sh", "-c", kScript})}},
-                        {to_host.read_end.get(), from_host.write_end.get(), messages.get()}));
+                        {to_host.read_end.get(), from_host.write_end.get(), messages.fd()}));
   to_host.read_end.Close();
   from_host.write_end.Close();
   const Result<void> outcome =
       Converse(to_host.write_end.get(), LineReader(from_host.read_end.get()), plan, observer);
   if (outcome || outcome.error().error_number == EINTR) return outcome;
-  const std::string said = OneLine(ReadFile(folder / "ssh").value_or(""));
+  const std::string said = OneLine(messages.Text());
   const bool closed = outcome.error().error_number == EPIPE;
   return Fail("{}: {}{}{}", host, closed ? "the connection failed" : outcome.error().message,
               said.empty() ? "" : ": ", said);

@@ -1,9 +1,7 @@
 #include "runner/targets/virtual_machine.h"
 
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <fcntl.h>
 
 #include "runner/targets/guest_clock.h"
 #include "runner/targets/guest_init.h"
@@ -36,20 +34,20 @@ constexpr Board kArm = {"-M virt,gic-version=max -smp 2 -cpu host",
                         "-M virt -cpu cortex-a57,pmu=on -icount shift=0", "pci-serial", "ttyAMA0",
                         "/dev/ttyS0"};
 
-std::vector<std::string> QemuArguments(const VmSpec& spec, const TempFolder& folder) {
+// QEMU takes the initramfs on standard input, and gives the console on standard error.
+std::vector<std::string> QemuArguments(const VmSpec& spec) {
   const Board& board = spec.architecture == "x86_64" ? kX86 : kArm;
   const bool kvm = spec.accelerator == Accelerator::kKvm;
   std::vector<std::string> argv = absl::StrSplit(
       fmt::format("qemu-system-{} -accel {} {} -m 768 -nodefaults -no-user-config -display none "
-                  "-nic none -no-reboot -serial chardev:console "
+                  "-nic none -no-reboot -initrd /dev/stdin "
+                  "-chardev file,id=console,path=/dev/stderr,append=on -serial chardev:console "
                   "-chardev file,id=results,path=/dev/stdout -device {},chardev=results",
                   spec.architecture, kvm ? "kvm" : kEmulator, kvm ? board.kvm : board.tcg,
                   board.results_device),
       ' ');
   const std::string clock = &board == &kX86 && !kvm ? EmulatedTscArguments() : "";
-  const std::string console = absl::StrReplaceAll(folder / "console", {{",", ",,"}});
-  argv.insert(argv.end(), {"-chardev", "file,id=console,path=" + console, "-kernel", spec.image,
-                           "-initrd", folder / "initramfs", "-append",
+  argv.insert(argv.end(), {"-kernel", spec.image, "-append",
                            fmt::format("console={} {} {} {}={} {}", board.console, kKernelArguments,
                                        clock, kGuestPortVariable, board.results_port,
                                        absl::StrJoin(spec.kernel_arguments, " "))});
@@ -60,25 +58,23 @@ std::vector<std::string> QemuArguments(const VmSpec& spec, const TempFolder& fol
 
 Result<std::unique_ptr<VirtualMachine>> VirtualMachine::Boot(const VmSpec& spec, Bytes program,
                                                              std::string_view request) {
-  TempFolder folder = PERFRIG_TRY(TempFolder::Create());
-  const std::vector<std::string> argv = QemuArguments(spec, folder);
+  const std::vector<std::string> argv = QemuArguments(spec);
   if (!FindProgram(argv[0])) {
     return Fail("{} is not on PATH; on Debian and Ubuntu it is in the package qemu-system-{}",
                 argv[0], spec.architecture == "x86_64" ? "x86" : "arm");
   }
-  PERFRIG_TRY(WriteInitramfs(folder / "initramfs", program, request));
-  const FileDescriptor messages =
-      PERFRIG_TRY(FileDescriptor::Open(folder / "qemu", O_WRONLY | O_CREAT));
+  const UnnamedFile initramfs = PERFRIG_TRY(UnnamedFile::Create());
+  PERFRIG_TRY(WriteInitramfs(initramfs.path(), program, request));
+  UnnamedFile console = PERFRIG_TRY(UnnamedFile::Create());
   Pipe port = PERFRIG_TRY(Pipe::Create());
   Subprocess qemu =
-      PERFRIG_TRY(Subprocess::Start({argv}, {.out = port.write_end.get(), .err = messages.get()}));
+      PERFRIG_TRY(Subprocess::Start({argv}, {initramfs.fd(), port.write_end.get(), console.fd()}));
   return std::unique_ptr<VirtualMachine>(
-      new VirtualMachine(std::move(folder), std::move(port.read_end), std::move(qemu)));
+      new VirtualMachine(std::move(console), std::move(port.read_end), std::move(qemu)));
 }
 
 std::string VirtualMachine::Console() const {
-  std::string text =
-      ReadFile(folder_ / "console").value_or("") + ReadFile(folder_ / "qemu").value_or("");
+  std::string text = console_.Text();
   std::erase(text, '\r');
   return text;
 }

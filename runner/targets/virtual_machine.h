@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "harness/core/base/files.h"
 #include "harness/core/base/subprocess.h"
 #include "runner/targets/line_reader.h"
+#include "runner/targets/unnamed_file.h"
 
 namespace perfrig {
 
@@ -26,14 +26,14 @@ class VirtualMachine {
 
   // What the agent sends.
   LineReader& lines() { return lines_; }
-  // The kernel's messages so far, then QEMU's own.
+  // The kernel's messages so far, and QEMU's own.
   std::string Console() const;
 
  private:
-  VirtualMachine(TempFolder folder, FileDescriptor port, Subprocess qemu)
-      : folder_(std::move(folder)), port_(std::move(port)), qemu_(std::move(qemu)) {}
+  VirtualMachine(UnnamedFile console, FileDescriptor port, Subprocess qemu)
+      : console_(std::move(console)), port_(std::move(port)), qemu_(std::move(qemu)) {}
 
-  TempFolder folder_;
+  UnnamedFile console_;
   FileDescriptor port_;
   Subprocess qemu_;
   LineReader lines_{port_.get()};

@@ -49,10 +49,28 @@ class Fixtures : public testing::Test {
 
 TEST_F(Fixtures, TheExamplePassesHoweverItWasSaved) {
   for (const std::string& text : {std::string(kExample), "\xef\xbb\xbf" + ExampleWith("\n", "\r\n"),
-                                  ExampleWith("0x4802bc", "4719292")}) {
+                                  ExampleWith("0x4802bc", "4719292"), ExampleWith(": ", ":\t"),
+                                  ExampleWith("pid: 100", "pid: '100'")}) {
     const Printed run = RunExample(text);
     EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
   }
+}
+
+TEST_F(Fixtures, NamesAndPathsMayHaveSpacesAndAnyLetter) {
+  const std::string folder = "meine Fälle";
+  sandbox_.Write(folder + "/größe 1.yaml", R"(suite: mine
+cases:
+  - name: names
+    objects: {büch er: {symbols: [{name: größe, at: 0x400, size: 16}]}}
+    records:
+      - comm: {pid: 7, name: zähl er}
+      - mmap: {pid: 7, start: 0x480000, size: 0x1000, file: büch er}
+      - sample: {pid: 7, ip: 0x480400}
+    expect: {samples: [{comm: zähl er, dso: büch er, sym: größe}]}
+)");
+  const Printed run = sandbox_.Run(
+      {"env", "TMPDIR=" + folder, BuiltProgram(), "run", "mine.names/core", "--fixtures", folder});
+  EXPECT_EQ(run.exit_code, 0) << run.out << run.err;
 }
 
 TEST_F(Fixtures, AWrongSymbolShowsBothAndHowToLook) {
@@ -130,6 +148,7 @@ TEST_F(Fixtures, MistakesStopTheRun) {
        "my.yaml:1:10: unknown file 'ohter.yaml'; did you mean 'other.yaml'?"},
       {example + "---\n" + example, "my.yaml:15:11: duplicate case"},
       {example + "    needs: perf.zsdt\n", "did you mean 'perf.zstd'?"},
+      {ExampleWith("later_mmap", "später"), "my.yaml:4:11: case name 'später_splits_earlier' must"},
       {ExampleWith("sym:", "symb:"), "my.yaml:10:35: unknown key 'symb'; did you mean 'sym'?"}};
   for (const auto& [text, message] : mistakes) {
     const Printed run = RunExample(text);

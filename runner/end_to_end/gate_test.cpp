@@ -48,6 +48,16 @@ TEST_F(Gate, ANewFailureIsRedAndAKnownOneIsNot) {
   EXPECT_EQ(RunAgainst(known + "\n- {status: pass, cases: bad.fails/core}", {"bad.fails"}), 1);
 }
 
+TEST_F(Gate, ABaselineReadsTheSameHoweverItWasSaved) {
+  const std::string path =
+      box_.Write("für die CI/base line.yaml",
+                 "\xef\xbb\xbf"
+                 "baseline:\t'1'\r\nexpect:\r\n- status: \"fail\" \r\n  when: {kernel: '>=2.6'}\r\n"
+                 "  reason: größer\t# why\r\n\r\n  cases:\r\n    - bad.fails/core\r\n");
+  EXPECT_EQ(Run({"bad.fails", "--baseline", path}), 0) << printed_.err;
+  EXPECT_EQ(Outcome("bad.fails/core"), "xfail: in the baseline: größer");
+}
+
 TEST_F(Gate, AnEntryAppliesOnlyWithinItsScope) {
   const auto run_when = [&](const std::string& when) {
     return RunAgainst("- {status: fail, cases: bad.fails/core, when: " + when + "}", {"bad.fails"});

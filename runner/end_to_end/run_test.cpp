@@ -187,6 +187,42 @@ TEST_F(Running, AFullDiskCostsOnlyThatReport) {
   EXPECT_EQ(Outcome("good.passes/core"), "pass: ");
 }
 
+TEST_F(Running, AFullDiskSpoilsNoEarlierReportOrBaseline) {
+  const auto on_small_disk = [&](const std::string& script) {
+    return box_.Run({"unshare", "--map-root-user", "--mount", "sh", "-c",
+                     "mkdir -p disk && mount -t tmpfs -o size=256k none disk && " + script,
+                     BuiltProgram("perfrig_misbehaving")});
+  };
+  if (on_small_disk("true").exit_code != 0) GTEST_SKIP() << "needs a mount namespace";
+  ASSERT_EQ(Run({"good"}), 0);
+  const Printed printed = on_small_disk(R"(
+      cd disk; echo earlier >run.json; echo earlier >baseline.yaml; cat /dev/zero >ballast
+      "$0" run good --json run.json >/dev/null; echo $?
+      "$0" baseline ../results.json -o baseline.yaml; echo $?
+      TMPDIR=. "$0" run good >/dev/null; echo $?
+      cat run.json baseline.yaml; ls -A)");
+  EXPECT_EQ(printed.out, "2\n2\n3\nearlier\nearlier\nballast\nbaseline.yaml\nrun.json\n");
+  EXPECT_THAT(printed.err, HasSubstr("run.json: cannot write: No space left"));
+}
+
+TEST_F(Running, AReadOnlyFolderCostsOnlyTheKeptFiles) {
+  const auto run = [&](std::vector<std::string> words) {
+    std::vector<std::string> argv = Argv("run", std::move(words));
+    if (geteuid() == 0) argv.insert(argv.begin(), {"setpriv", "--bounding-set=-dac_override"});
+    return box_.Run(argv);
+  };
+  box_.Write("results.json", "earlier");
+  chmod(box_.Path("").c_str(), 0500);
+  const Printed refused = run({"good", "--json", "results.json"});
+  const Printed failed = run({"bad.fails"});
+  chmod(box_.Path("").c_str(), 0700);
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_THAT(refused.err, HasSubstr("results.json: cannot write: Permission denied"));
+  EXPECT_EQ(box_.Read("results.json"), "earlier");
+  EXPECT_EQ(failed.exit_code, 1);
+  EXPECT_THAT(failed.out, HasSubstr("cannot keep the case's files in perfrig-out/bad.fails/core"));
+}
+
 TEST_F(Running, ListGivesIdsTagsAndNeeds) {
   EXPECT_THAT(box_.Run(Argv("list", {"good.tagged", "needy.absent"})).out,
               ContainsRegex("^good.tagged/core +For testing the runner  .tags: quick.\n"

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "runner/commands/catalog_options.h"
+#include "runner/schedule/forkable_heap.h"
 #include "runner/targets/agent.h"
 #include "runner/targets/line_reader.h"
 
@@ -8,6 +9,7 @@ namespace perfrig {
 namespace {
 
 Result<Catalog> CatalogFor(const AgentRequest& request) {
+  KeepAllocationsOnHeap();
   return LoadCatalog(PERFRIG_TRY(FixtureFiles::WithShipped(request.fixtures)),
                      request.options.settings);
 }

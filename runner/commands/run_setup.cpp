@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/commands/run_recorder.h"
+#include "runner/schedule/forkable_heap.h"
 #include "runner/schedule/interruption.h"
 
 namespace perfrig {
@@ -57,6 +58,7 @@ Result<RunResults> RunSetup::Run() {
   Selection& selection = cases_.selection;
   // No other subject depends on the kernel that it runs on.
   if (target_.is_vm() && selection.on.empty()) selection.on = kKernel;
+  KeepAllocationsOnHeap();
   const Catalog catalog = PERFRIG_TRY(cases_.Load());
   const std::vector<const Case*> selected = PERFRIG_TRY(selection.Apply(catalog));
   const Shard shard = cases_.shard.value_or(Shard());

@@ -1,6 +1,7 @@
 // Whatever a case does is one result, and the run goes on.
 
 #include <fcntl.h>
+#include <sched.h>
 
 #include <csignal>
 #include <filesystem>
@@ -129,7 +130,15 @@ TEST_F(Isolation, CasesTakeTurnsOnAResource) {
   EXPECT_EQ(Run({"turns", "-j4"}), 0) << printed_.out;
 }
 
-TEST_F(Isolation, AnExclusiveCaseRunsAlone) { EXPECT_EQ(Run({"alone", "-j8"}), 0) << printed_.out; }
+TEST_F(Isolation, AnExclusiveCaseRunsAlone) { EXPECT_EQ(Run({"alone"}), 0) << printed_.out; }
+
+TEST_F(Isolation, SleepingCasesAreExtrasUnlessTheJobsAreSet) {
+  EXPECT_EQ(Run({"doze", "-j1", "--timeout", "0.1"}), 1);
+  for (const char* met : {"0", "1", "2", "3", "4"}) std::filesystem::remove(box_.Path(met));
+  std::vector<std::string> argv = Argv("run", {"doze"});
+  argv.insert(argv.begin(), {"taskset", "--cpu-list", std::to_string(sched_getcpu())});
+  EXPECT_EQ(box_.Run(argv).exit_code, 0) << "five have to meet, and one CPU gives three jobs";
+}
 
 TEST_F(Isolation, NoForkRunsTheCaseInTheRunnerItself) {
   EXPECT_EQ(Run({"debugged", "--no-fork"}), 0);

@@ -153,6 +153,13 @@ void AddSchedulingCases() {
   const Suite meet("meet");
   meet.Add("left", [](CaseContext&) { Meet("left", "right"); });
   meet.Add("right", [](CaseContext&) { Meet("right", "left"); });
+  const Suite doze("doze");
+  for (int i = 0; i < 5; ++i) {
+    const auto meet_all = [i](CaseContext&) {
+      for (int other = 0; other < 5; ++other) Meet(std::to_string(i), std::to_string(other));
+    };
+    doze.Add(fmt::format("case_{}", i), meet_all, {.tags = {"sleeps"}});
+  }
   const Suite turns("turns");
   const Suite alone("alone");
   for (int i = 0; i < 4; ++i) {
@@ -160,6 +167,7 @@ void AddSchedulingCases() {
     turns.Add(name, [](CaseContext&) { HoldLock(LOCK_EX); }, {.claims = Resource::kCounters});
     alone.Add(name, [](CaseContext&) { HoldLock(LOCK_EX); }, {.claims = Resource::kExclusive});
     alone.Add(name + "_sharing", [](CaseContext&) { HoldLock(LOCK_SH); });
+    alone.Add(name + "_sleeping", [](CaseContext&) { HoldLock(LOCK_SH); }, {.tags = {"sleeps"}});
   }
   const Suite unsteady("unsteady");
   unsteady.Add("fails_once", [](CaseContext&) {

@@ -16,6 +16,7 @@ struct Job {
   const Settings* settings = nullptr;
   uint64_t seed = 0;  // Replaces that of the settings.
   Resources claims;
+  bool sleeps = false;  // Nearly all the time, so it need not count against the pool's width.
   double timeout = 0;
   std::string kept_folder;
 };

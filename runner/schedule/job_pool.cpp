@@ -1,19 +1,38 @@
 #include "runner/schedule/job_pool.h"
 
+#include "runner/schedule/forkable_heap.h"
 #include "runner/schedule/interruption.h"
 
 namespace perfrig {
+namespace {
+
+// The kernel serves several that wait for it with one grace period, but more gain little.
+constexpr size_t kMostSleepers = 8;
+
+bool OnlySleeps(const Job& job) { return job.sleeps && job.claims.empty(); }
+
+}  // namespace
+
+std::deque<JobPool::Waiting>& JobPool::QueueFor(const Job& job) {
+  if (job.claims.Has(Resource::kExclusive)) return waiting_for_machine_;
+  return OnlySleeps(job) ? waiting_to_sleep_ : waiting_[job.claims.bits()];
+}
 
 void JobPool::Add(Entry entry) {
-  const Resources claims = entry.job.claims;
-  auto& queue = claims.Has(Resource::kExclusive) ? waiting_for_machine_ : waiting_[claims.bits()];
+  std::deque<Waiting>& queue = QueueFor(entry.job);
   queue.push_back({std::make_unique<Entry>(std::move(entry)), added_++});
 }
 
 std::deque<JobPool::Waiting>* JobPool::NextQueue() {
   Resources held;
-  for (const Slot& slot : running_) held |= slot.entry->job.claims;
-  if (running_.size() >= width_ || held.Has(Resource::kExclusive)) return nullptr;
+  size_t sleepers = 0;
+  for (const Slot& slot : running_) {
+    held |= slot.entry->job.claims;
+    sleepers += OnlySleeps(slot.entry->job) ? 1 : 0;
+  }
+  if (held.Has(Resource::kExclusive)) return nullptr;
+  if (!waiting_to_sleep_.empty() && sleepers < kMostSleepers) return &waiting_to_sleep_;
+  if (running_.size() - sleepers >= width_) return nullptr;
   for (auto& [claims, queue] : waiting_) {
     if (!queue.empty() && !held.Has(Resources::FromBits(claims))) return &queue;
   }
@@ -63,6 +82,7 @@ void JobPool::CollectResults() {
 }
 
 Result<void> JobPool::Run(const std::function<void()>& on_idle) {
+  MakeHeapCheapToFork();
   for (StartJobs(); !running_.empty() && !Interrupted(); StartJobs()) {
     CollectResults();
     on_idle();

@@ -40,6 +40,7 @@ class JobPool {
     uint64_t known_jobs = 0;  // How many had been added when the worker was forked.
   };
 
+  std::deque<Waiting>& QueueFor(const Job& job);
   // Null if no waiting job may start now.
   std::deque<Waiting>* NextQueue();
   Result<Slot> SlotFor(uint64_t number);
@@ -51,6 +52,7 @@ class JobPool {
   // By claims. Jobs that must take turns come first, since they make the longest chain.
   std::map<Resources::Bits, std::deque<Waiting>, std::greater<>> waiting_;
   std::deque<Waiting> waiting_for_machine_;
+  std::deque<Waiting> waiting_to_sleep_;
   std::list<Slot> running_;
   std::vector<Slot> idle_;
 };

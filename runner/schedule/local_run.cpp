@@ -1,41 +1,29 @@
 #include "runner/schedule/local_run.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "harness/subjects/tool/tool_start.h"
 #include "harness/suite/google_test_driver.h"
 #include "runner/schedule/attempts.h"
 #include "runner/schedule/capability_probes.h"
+#include "runner/schedule/case_files.h"
 #include "runner/schedule/interruption.h"
 
 namespace perfrig {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Each job holds four descriptors, and the usual limit is 1024.
 constexpr uint64_t kMostJobs = 200;
 // Cases spend some of their time waiting for the kernel or for a child.
 constexpr uint64_t kSpareJobs = 2;
+// Marks a case that does little else. Unless the user sets the number of jobs, it runs as an extra.
+constexpr std::string_view kSleepsTag = "sleeps";
 
 // Fewer cases on perf do not repay starting its fork servers.
 constexpr int kFewestServedCases = 4;
 
 // A subject that hangs on everything would otherwise cost a whole time limit for every case.
 constexpr int kMostTimeoutsInARow = 6;
-
-// Returns a hint if the files cannot be kept.
-std::optional<Hint> KeepFiles(const std::string& files, const std::string& kept) {
-  std::error_code error;
-  if (!fs::exists(files, error)) return std::nullopt;
-  fs::remove_all(kept, error);
-  fs::create_directories(kept, error);
-  if (!error)
-    fs::copy(files, kept, fs::copy_options::recursive | fs::copy_options::copy_symlinks, error);
-  if (!error) return std::nullopt;
-  return Hint{"note", fmt::format("cannot keep the case's files in {}: {}", kept, error.message())};
-}
 
 class LocalRun {
  public:
@@ -47,6 +35,7 @@ class LocalRun {
     options_.jobs =
         std::min(options_.jobs != 0 ? options_.jobs : environment_.cpus + kSpareJobs, kMostJobs);
     PrepareGoogleTest();
+    PERFRIG_TRY(ChooseTempFolder());
     CapabilityProbes probes(plan_.catalog, options_);
     const Result<void> probed = probes.Probe(plan_.cases, observer_);
     environment_.platform.perf_version = probes.perf_version();
@@ -118,6 +107,7 @@ class LocalRun {
             .settings = &options_.settings,
             .seed = seed,
             .claims = entry.subject == kMock ? Resources() : entry.traits.claims,
+            .sleeps = plan_.options.jobs == 0 && entry.HasTag(kSleepsTag),
             .timeout = options_.TimeoutFor(entry.traits.timeout),
             .kept_folder = options_.out_folder.empty() ? "" : options_.out_folder + '/' + entry.id};
   }

@@ -27,9 +27,9 @@ Attr SamplingRegister(const Attr& probe, uint64_t config, int number) {
 uint64_t RegisterOf(const Sample& sample) { return sample.interrupt_registers.values[0]; }
 
 DEFINE_SUITE(kprobe, "kprobes, and the event contract for them", .on = kKernel,
-             .needs = {"kprobes"});
+             .needs = {"kprobes"}, .tags = {"sleeps"});
 DEFINE_SUITE(uprobe, "uprobes, and the event contract for them", .on = kKernel,
-             .needs = {"uprobes"});
+             .needs = {"uprobes"}, .tags = {"sleeps"});
 
 const bool kAddedProbeContracts =
     AddEventContract("kprobe", {Kprobe, SystemCall}) && AddEventContract("uprobe", {Uprobe, Call});

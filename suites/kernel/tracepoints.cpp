@@ -43,8 +43,9 @@ class RawFields {
   std::string format_;
 };
 
+// Closing the last event on a tracepoint or a probe waits for RCU grace periods.
 DEFINE_SUITE(tracepoint, "Tracepoints, and the event contract for them", .on = kKernel,
-             .needs = {"tracepoints"});
+             .needs = {"tracepoints"}, .tags = {"sleeps"});
 
 const bool kAddedTracepointContract = AddEventContract("tracepoint", {Renames, Rename});
 

@@ -54,7 +54,9 @@ class LayoutBuilder {
   Result<ElfLayout> Build() && {
     PERFRIG_TRY(AddSegments());
     PERFRIG_TRY(AddSymbolTable(/*dynamic=*/true));
+    const uint32_t dynamic_symbols = last_index();
     AddPlt();
+    AddBoundPlt(dynamic_symbols);
     PERFRIG_TRY(AddSymbolTable(/*dynamic=*/false));
     AddUnwindSections();
     AddIdentity();
@@ -134,9 +136,10 @@ class LayoutBuilder {
       table.push_back({AddString(symbol.name, names), InfoOf(symbol), STV_DEFAULT,
                        PERFRIG_TRY(SectionOf(symbol)), Raw(symbol.address), symbol.size});
     }
-    for (const std::string& name : object_.imports) {
+    for (const auto* imports : {&object_.bound_imports, &object_.imports}) {
+    for (const std::string& name : *imports) {
       if (dynamic) table.push_back({AddString(name, names), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)});
-    }
+    }}
     if (table.size() == 1) return {};
     const auto globals = std::stable_partition(table.begin(), table.end(), [](const auto& entry) {
       return ELF64_ST_BIND(entry.st_info) == STB_LOCAL;
@@ -164,6 +167,29 @@ class LayoutBuilder {
     if (!object_.second_plt) return;
     AddLoaded(".plt.sec", SHF_EXECINSTR, std::vector<std::byte>(count * kPltEntrySize)).sh_entsize =
         kPltEntrySize;
+  }
+
+  void AddBoundPlt(uint32_t dynamic_symbols) {
+    const size_t count = object_.bound_imports.size();
+    if (count == 0) return;
+    const size_t first = layout_.sections[dynamic_symbols - 1].symbols.size() - object_.imports.size() - count;
+    // x86-64: an indirect jump, relative to its own end; under branch tracking, after ENDBR64 and BND.
+    const std::string_view jump = object_.second_plt ? "\xf3\x0f\x1e\xfa\xf2\xff\x25" : "\xff\x25";
+    constexpr uint32_t kDistance = 0x1000;
+    ByteWriter code(ByteOrder::little);
+    for (size_t i = 0; i < count; ++i) {
+      code.WriteBytes(AsBytes(jump));
+      code.Write<uint32_t>(kDistance - jump.size() - sizeof kDistance);
+      code.WriteZeros((i + 1) * kPltEntrySize - code.size());
+    }
+    Elf64_Shdr& entries = AddLoaded(".plt.got", SHF_EXECINSTR, code.Take());
+    entries.sh_entsize = kPltEntrySize;
+    const uint64_t pointers = entries.sh_addr + kDistance;
+    ElfSection& section = Add(".rela.dyn", SHT_RELA);
+    section.header.sh_link = dynamic_symbols;
+    for (size_t i = count; i-- > 0;) {
+      section.relocations.push_back({pointers + i * kPltEntrySize, ELF64_R_INFO(first + i, R_X86_64_GLOB_DAT)});
+    }
   }
 
   void AddUnwindSections() {

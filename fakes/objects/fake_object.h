@@ -86,6 +86,8 @@ struct FakeObject {
   // Functions that it calls through a PLT. That follows the last segment: 16 bytes of header, then
   // 16 for each.
   std::vector<std::string> imports;
+  // Those whose entries come last, 16 bytes each, and jump through a pointer that is bound at once.
+  std::vector<std::string> bound_imports;
   // As with indirect branch tracking: calls go to a second PLT after that one, with no header.
   bool second_plt = false;
 };

@@ -160,8 +160,8 @@ DEFINE_CASE(record_output, lost_samples_are_accounted_for) {
 DEFINE_CASE(record_output, an_earlier_recording_is_kept_and_the_status_is_the_programs) {
   ASSERT_OK(WriteFile(rig.Path("perf.data"), "earlier"));
   MockSession session = Sampling(rig);
-  session.program = {"false"};
-  EXPECT_EQ(ASSERT_OK(session.Try("record -B -e cycles")).code(), 1);
+  session.program = {"sh", "-c", "exit 200"};
+  EXPECT_EQ(ASSERT_OK(session.Try("record -B -e cycles")).code(), 200);
   EXPECT_EQ(ASSERT_OK(ReadFile(rig.Path("perf.data.old"))), "earlier");
 }
 

@@ -33,6 +33,12 @@ void CheckDelivered(const RecordedFile& file, const std::vector<std::string>& de
   });
   if (extra != 0)
     messages.push_back(fmt::format("{} samples in the file are not the kernel's", extra));
+  // Or else a reader would give a task that was already running its parent's maps.
+  const bool unmarked_fork = std::ranges::any_of(stored, [](const std::string& record) {
+    const RecordView view = RecordView::Of(AsBytes(record));
+    return view.type == RecordType::kFork && !view.misc.Has(MiscBit::kForkExec);
+  });
+  if (unmarked_fork) messages.emplace_back("a FORK that is not the kernel's lacks the mark FORK_EXEC");
 }
 
 // A reader files a map under the machine and the side that its mode names.

@@ -57,7 +57,8 @@ static Result<FakeObject> ReadObject(const YamlEntry& entry) {
                   Optional("mixed_notes", object.mixed_notes),
                   Optional("debug_link", object.debug_link),
                   Optional("imports", object.imports),
-                  Optional("second_plt", object.second_plt),
+                  Optional("bound_imports", object.bound_imports),
+Optional("second_plt", object.second_plt),
               }));
   if (big_endian) object.order = ByteOrder::big;
   if (object.kind == FakeObject::Kind::kKernel && object.path.empty()) {

@@ -137,9 +137,10 @@ class LayoutBuilder {
                        PERFRIG_TRY(SectionOf(symbol)), Raw(symbol.address), symbol.size});
     }
     for (const auto* imports : {&object_.bound_imports, &object_.imports}) {
-    for (const std::string& name : *imports) {
-      if (dynamic) table.push_back({AddString(name, names), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)});
-    }}
+      for (const std::string& name : *imports) {
+        if (dynamic) table.push_back({AddString(name, names), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)});
+      }
+    }
     if (table.size() == 1) return {};
     const auto globals = std::stable_partition(table.begin(), table.end(), [](const auto& entry) {
       return ELF64_ST_BIND(entry.st_info) == STB_LOCAL;
@@ -172,8 +173,10 @@ class LayoutBuilder {
   void AddBoundPlt(uint32_t dynamic_symbols) {
     const size_t count = object_.bound_imports.size();
     if (count == 0) return;
-    const size_t first = layout_.sections[dynamic_symbols - 1].symbols.size() - object_.imports.size() - count;
-    // x86-64: an indirect jump, relative to its own end; under branch tracking, after ENDBR64 and BND.
+    const size_t first =
+        layout_.sections[dynamic_symbols - 1].symbols.size() - object_.imports.size() - count;
+    // x86-64: an indirect jump, relative to its own end; under branch tracking, after ENDBR64 and
+    // BND.
     const std::string_view jump = object_.second_plt ? "\xf3\x0f\x1e\xfa\xf2\xff\x25" : "\xff\x25";
     constexpr uint32_t kDistance = 0x1000;
     ByteWriter code(ByteOrder::little);
@@ -188,7 +191,8 @@ class LayoutBuilder {
     ElfSection& section = Add(".rela.dyn", SHT_RELA);
     section.header.sh_link = dynamic_symbols;
     for (size_t i = count; i-- > 0;) {
-      section.relocations.push_back({pointers + i * kPltEntrySize, ELF64_R_INFO(first + i, R_X86_64_GLOB_DAT)});
+      section.relocations.push_back(
+          {pointers + i * kPltEntrySize, ELF64_R_INFO(first + i, R_X86_64_GLOB_DAT)});
     }
   }
 

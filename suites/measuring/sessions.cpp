@@ -18,7 +18,8 @@ DEFINE_SUITE(sessions, "Control commands, switched output and the times of runs"
 
 // Of the five programs that the shell starts, the second and the last run while events are on.
 MockSession Steered(ToolRig& rig) {
-  for (const char* name : {"control", "answers"}) EXPECT_EQ(mkfifo(rig.Path(name).c_str(), 0600), 0);
+  for (const char* name : {"control", "answers"})
+    EXPECT_EQ(mkfifo(rig.Path(name).c_str(), 0600), 0);
   MockSession session = Sampling(rig);
   session.program = {"sh", "-c",
                      "then_work() { echo $1 >control; read answer <answers; sleep 0; }; "
@@ -37,14 +38,16 @@ DEFINE_CASE(sessions, stat_counts_only_between_enable_and_disable) {
 
 DEFINE_CASE(sessions, record_samples_only_between_enable_and_disable) {
   MockSession session = Steered(rig);
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, fmt::format("record -B -c 1000000 -e instructions {}", kControl)));
+  const RecordedFile file = ASSERT_OK(
+      RecordFaithfully(session, fmt::format("record -B -c 1000000 -e instructions {}", kControl)));
   EXPECT_EQ(file.SamplesOf("instructions"), 120);
 }
 
 DEFINE_CASE(sessions, switched_files_share_the_samples_between_them) {
   MockSession session = Sampling(rig);
   // A file is named after the hundredth of a second in which it was closed.
-  session.program = {"sh", "-c", "kill -USR2 $PPID; until set -- part.2*; [ -e $1 ]; do :; done; sleep 0.02"};
+  session.program = {"sh", "-c",
+                     "kill -USR2 $PPID; until set -- part.2*; [ -e $1 ]; do :; done; sleep 0.02"};
   ASSERT_OK(session.Run("record -c 1000000 -e instructions --switch-output -o part"));
   std::vector<uint64_t> samples;
   for (const auto& entry : std::filesystem::directory_iterator(rig.Path())) {
@@ -91,7 +94,8 @@ DEFINE_CASE(sessions, utilization_is_the_tasks_time_over_the_elapsed_time) {
   // Later releases take these from metric tables.
   if (rig.version() >= Version{6, 19}) return;
   const double utilization = 0.020 / elapsed[0][0];
-  EXPECT_NEAR(std::strtod(rows[0].metric.c_str(), nullptr), utilization, 0.001 + utilization / 1000);
+  EXPECT_NEAR(std::strtod(rows[0].metric.c_str(), nullptr), utilization,
+              0.001 + utilization / 1000);
   EXPECT_EQ(rows[1].unit, "ns");
 }
 

@@ -38,7 +38,8 @@ void CheckDelivered(const RecordedFile& file, const std::vector<std::string>& de
     const RecordView view = RecordView::Of(AsBytes(record));
     return view.type == RecordType::kFork && !view.misc.Has(MiscBit::kForkExec);
   });
-  if (unmarked_fork) messages.emplace_back("a FORK that is not the kernel's lacks the mark FORK_EXEC");
+  if (unmarked_fork)
+    messages.emplace_back("a FORK that is not the kernel's lacks the mark FORK_EXEC");
 }
 
 // A reader files a map under the machine and the side that its mode names.

@@ -58,7 +58,7 @@ static Result<FakeObject> ReadObject(const YamlEntry& entry) {
                   Optional("debug_link", object.debug_link),
                   Optional("imports", object.imports),
                   Optional("bound_imports", object.bound_imports),
-Optional("second_plt", object.second_plt),
+                  Optional("second_plt", object.second_plt),
               }));
   if (big_endian) object.order = ByteOrder::big;
   if (object.kind == FakeObject::Kind::kKernel && object.path.empty()) {

@@ -1,7 +1,7 @@
-"""The recordings that the jobs read. Each is made when it is first asked for."""
+"""The recordings that the jobs read. Each is made when it is first asked for, unless it is kept."""
 
+import re
 import subprocess
-from functools import cache
 from pathlib import Path
 
 import synthetic
@@ -14,14 +14,24 @@ def run(*argv, **options):
 
 
 class Inputs:
-    def __init__(self, scratch, perf, given, recorder):
-        self.scratch, self.perf, self.given, self.recorder = scratch, perf, given, recorder
+    def __init__(self, folder, perf, given, recorder):
+        self.folder, self.perf, self.given, self.recorder = folder, perf, given, recorder
+
+    def made(self, words, make):
+        """The file named for the words. An interrupted `make` leaves nothing under that name."""
+        name = " ".join(Path(str(word)).name for word in words)
+        path = self.folder / re.sub(r"[^\w.]+", "-", name).strip("-")
+        if not path.exists():
+            unfinished = self.folder / "unfinished"
+            unfinished.unlink(missing_ok=True)
+            make(unfinished)
+            unfinished.rename(path)
+        return path
 
     def standard(self, name):
         """flat, fp or dwarf: a million or more samples of a compiler and many short processes."""
         if self.recorder and not self.given:
-            self.given = self.scratch / "given"
-            run(self.recorder, self.given)
+            self.given = self.made(["given"], lambda path: run(self.recorder, path))
         if self.given:
             return self.given / f"{name}.data"
         options = {"flat": "-c 20000", "fp": "-c 20000 -g", "dwarf": "-F 999 --call-graph dwarf"}
@@ -30,25 +40,21 @@ class Inputs:
     def mixed_work(self, rounds):
         return ("sh", WORKLOADS / "mixed.sh", rounds, WORKLOADS / "templates.cpp")
 
-    @cache
-    def built(self, source, flags="-O2"):
-        program = self.scratch / Path(source).stem
-        run("g++", *flags.split(), WORKLOADS / source, "-o", program)
-        return program
+    def built(self, source, flags):
+        return self.made([Path(source).stem, flags],
+                         lambda path: run("g++", *flags.split(), WORKLOADS / source, "-o", path))
 
-    @cache
     def record(self, options, *workload, piped=False):
-        path = self.scratch / f"{abs(hash((options, workload, piped)))}.data"
         command = [self.perf, "record", "-q", "-N", *options.split(), "-o"]
-        if piped:
-            with open(path, "wb") as out:
-                run(*command, "-", "--", *workload, stdout=out)
-        else:
-            run(*command, path, "--", *workload)
-        return path
 
-    @cache
+        def make(path):
+            if not piped:
+                return run(*command, path, "--", *workload)
+            with open(path, "wb") as out:
+                return run(*command, "-", "--", *workload, stdout=out)
+        return self.made([options, *workload, "pipe.data" if piped else "file.data"], make)
+
     def synthetic(self, samples, cpus):
-        path = self.scratch / f"synthetic-{samples}-{cpus}.data"
-        synthetic.write(path, self.built("templates.cpp", "-O2 -g"), samples, cpus)
-        return path
+        program = self.built("templates.cpp", "-O2 -g")
+        return self.made([samples, "samples", cpus, "cpus.data"],
+                         lambda path: synthetic.write(path, program, samples, cpus))

@@ -27,6 +27,8 @@ def parse_arguments():
                         help="has flat.data, fp.data and dwarf.data, recorded on this host")
     source.add_argument("--recorder", metavar="PROGRAM",
                         help="writes those three into the folder that it is given")
+    parser.add_argument("--keep", type=Path, metavar="DIR",
+                        help="make the inputs here, and use those that an earlier run left")
     parser.add_argument("--runs", type=int, default=3, help="the best of this many counts")
     parser.add_argument("--only", default="", metavar="TEXT", help="the jobs whose name has this")
     arguments = parser.parse_args()
@@ -42,7 +44,9 @@ def main():
         # No program finds a config, a build-id cache or a debuginfod server.
         os.environ.update(HOME=scratch, LC_ALL="C", PERF_CONFIG="/dev/null", DEBUGINFOD_URLS="")
         bench = Bench(arguments.perfrig, perfs, Path(scratch), arguments.runs, arguments.only)
-        inputs = Inputs(Path(scratch), perfs[0], arguments.inputs, arguments.recorder)
+        folder = (arguments.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        inputs = Inputs(folder, perfs[0], arguments.inputs, arguments.recorder)
         for name in arguments.parts or ["agreement", "targets", "scaling"]:
             print(f"\n{name}", flush=True)
             PARTS[name](bench, inputs)

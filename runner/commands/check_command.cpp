@@ -1,6 +1,7 @@
 // `perfrig check`: strict validation of a perf.data.
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include <filesystem>
 
 #include "harness/core/analysis/check.h"
 #include "harness/core/analysis/recording_json.h"
@@ -24,7 +25,9 @@ class CheckCommand : public Command {
   }
 
   Result<ExitCode> Run() override {
-    if (SameFile(input_, json_)) return Fail("{}: --json would overwrite the recording", json_);
+    if (std::error_code absent; std::filesystem::equivalent(input_, json_, absent)) {
+      return Fail("{}: --json would overwrite the recording", json_);
+    }
     const CheckReport report = PERFRIG_TRY(CheckRecording(input_));
     PERFRIG_TRY(WriteAll(json_ == "-" ? STDERR_FILENO : STDOUT_FILENO, report.ToString()));
     if (json_ == "-") {
@@ -36,13 +39,6 @@ class CheckCommand : public Command {
   }
 
  private:
-  static bool SameFile(const std::string& a, const std::string& b) {
-    struct stat first {};
-    struct stat second {};
-    return stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-  }
-
   std::string input_;
   std::string json_;
 };

@@ -1,26 +1,22 @@
 #include "runner/commands/reading_options.h"
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
 #include "harness/core/events/cpu_list.h"
+#include "harness/core/events/list_text.h"
 
 namespace perfrig {
 namespace {
 
-std::vector<std::string> SplitList(const std::string& list) {
-  return absl::StrSplit(list, ',', absl::SkipEmpty());
-}
-
 OptionHandler AddNames(SampleFilter::Names& names) {
   return [&names](const std::string& list) -> Result<void> {
-    for (std::string& name : SplitList(list)) {
+    for (const std::string_view name : SplitList(list)) {
       if (name.starts_with("file://")) return Fail("lists in files are not supported");
-      names.insert(std::move(name));
+      if (!name.empty()) names.emplace(name);
     }
     return {};
   };
@@ -29,9 +25,11 @@ OptionHandler AddNames(SampleFilter::Names& names) {
 template <typename Id>
 OptionHandler AddIds(std::set<Id>& ids) {
   return [&ids](const std::string& list) -> Result<void> {
-    for (const std::string& word : SplitList(list)) {
+    for (const std::string_view word : SplitList(list)) {
+      if (word.empty()) continue;
       int32_t number = 0;
-      if (!absl::SimpleAtoi(word, &number)) return Fail("expected a number, found '{}'", word);
+      if (!absl::SimpleAtoi(std::string(word), &number))
+        return Fail("expected a number, found '{}'", word);
       ids.insert(Id{number});
     }
     return {};

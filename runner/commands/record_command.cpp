@@ -1,9 +1,11 @@
 // perfrig record: samples into a perf.data, as `perf record` does.
+#include <absl/strings/ascii.h>
 #include <unistd.h>
 
 #include <ctime>
 
 #include "harness/core/base/text.h"
+#include "harness/core/base/text_pieces.h"
 #include "harness/core/record/proc_text.h"
 #include "harness/core/record/recording_session.h"
 #include "runner/cli/command_line.h"
@@ -20,8 +22,8 @@ Result<int32_t> ParseClock(std::string_view name) {
   // By clockid_t.
   const std::vector<std::string> clocks = {
       "realtime", "monotonic", "", "", "monotonic_raw", "", "", "boottime", "", "", "", "tai"};
-  std::string word(name.substr(name.starts_with("CLOCK_") ? 6 : 0));
-  for (char& letter : word) letter = static_cast<char>(std::tolower(letter));
+  const std::string word =
+      absl::AsciiStrToLower(std::string(name.substr(name.starts_with("CLOCK_") ? 6 : 0)));
   const auto found = std::find(clocks.begin(), clocks.end(), word == "mono" ? "monotonic" : word);
   if (word.empty() || found == clocks.end())
     return Fail("{}", UnknownWordMessage("clock", name, clocks));
@@ -140,8 +142,8 @@ class RecordCommand final : public Command {
     recording_.build_ids = !no_build_ids_;
     recording_.tool_version = fmt::format("perfrig {}", ProgramVersion());
     const std::string words = kernel_.ReadFile("/proc/self/cmdline").value_or("");
-    for (size_t at = 0; at < words.size(); at += recording_.command_line.back().size() + 1) {
-      recording_.command_line.emplace_back(&words[at]);
+    for (std::string_view rest = words; !rest.empty();) {
+      recording_.command_line.emplace_back(TakeUntil(rest, '\0'));
     }
     if (path_.empty()) path_ = DefaultRecordingPath();
     return {};

@@ -1,5 +1,6 @@
 #include "harness/core/abi/records.h"
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/abi/wire_io.h"
 
 namespace perfrig {
@@ -12,18 +13,14 @@ constexpr bool InTypeOrder(std::index_sequence<Index...> /*indices*/) {
 constexpr auto kBodyIndices = std::make_index_sequence<std::variant_size_v<RecordBody>>();
 static_assert(InTypeOrder(kBodyIndices));
 
-// One of the types, const (to be written) or not (to be read).
-template <typename T, typename... Types>
-concept Is = (std::same_as<std::remove_const_t<T>, Types> || ...);
-
 // The layout of each record's body.
 template <typename Io>
 struct BodyLayouts {
-  void operator()(Is<MmapRecord> auto& r) {
+  void operator()(OneOf<MmapRecord> auto& r) {
     io(r.pid, r.tid, r.start, r.size, r.offset);
     io.Text(r.path);
   }
-  void operator()(Is<Mmap2Record> auto& r) {
+  void operator()(OneOf<Mmap2Record> auto& r) {
     io(r.pid, r.tid, r.start, r.size, r.offset);
     if (misc.Has(MiscBit::kMmapBuildId)) {
       const size_t size = std::min<size_t>(io.template Length<uint8_t>(r.build_id.size()),
@@ -37,43 +34,45 @@ struct BodyLayouts {
     io(r.protection, r.flags);
     io.Text(r.path);
   }
-  void operator()(Is<LostRecord> auto& r) { io(r.id, r.lost); }
-  void operator()(Is<CommRecord> auto& r) {
+  void operator()(OneOf<LostRecord> auto& r) { io(r.id, r.lost); }
+  void operator()(OneOf<CommRecord> auto& r) {
     io(r.pid, r.tid);
     io.Text(r.comm);
   }
-  void operator()(Is<ForkRecord, ExitRecord> auto& r) {
+  void operator()(OneOf<ForkRecord, ExitRecord> auto& r) {
     io(r.pid, r.parent_pid, r.tid, r.parent_tid, r.time);
   }
-  void operator()(Is<ThrottleRecord, UnthrottleRecord> auto& r) { io(r.time, r.id, r.stream_id); }
-  void operator()(Is<ReadRecord> auto& r) {
+  void operator()(OneOf<ThrottleRecord, UnthrottleRecord> auto& r) {
+    io(r.time, r.id, r.stream_id);
+  }
+  void operator()(OneOf<ReadRecord> auto& r) {
     io(r.pid, r.tid);
     DescribeCounterReading(io, layout.read_format, r.reading);
   }
-  void operator()(Is<AuxRecord> auto& r) { io(r.offset, r.size, r.flags); }
-  void operator()(Is<ItraceStartRecord> auto& r) { io(r.pid, r.tid); }
-  void operator()(Is<LostSamplesRecord> auto& r) { io(r.lost); }
+  void operator()(OneOf<AuxRecord> auto& r) { io(r.offset, r.size, r.flags); }
+  void operator()(OneOf<ItraceStartRecord> auto& r) { io(r.pid, r.tid); }
+  void operator()(OneOf<LostSamplesRecord> auto& r) { io(r.lost); }
   // A switch has no body, and sample.cpp has a sample's.
-  void operator()(Is<SwitchRecord, Sample> auto& /*record*/) {}
-  void operator()(Is<SwitchCpuWideRecord> auto& r) { io(r.other_pid, r.other_tid); }
-  void operator()(Is<NamespacesRecord> auto& r) {
+  void operator()(OneOf<SwitchRecord, Sample> auto& /*record*/) {}
+  void operator()(OneOf<SwitchCpuWideRecord> auto& r) { io(r.other_pid, r.other_tid); }
+  void operator()(OneOf<NamespacesRecord> auto& r) {
     io(r.pid, r.tid);
     io.Resize(r.links, io.template Length<uint64_t>(r.links.size()), sizeof(NamespaceLink));
     for (auto& link : r.links) io(link.device, link.inode);
   }
-  void operator()(Is<KsymbolRecord> auto& r) {
+  void operator()(OneOf<KsymbolRecord> auto& r) {
     io(r.start, r.size, r.kind, r.flags);
     io.Text(r.name);
   }
-  void operator()(Is<BpfEventRecord> auto& r) {
+  void operator()(OneOf<BpfEventRecord> auto& r) {
     io(r.kind, r.flags, r.program_id);
     io.Array(r.tag, 8);
   }
-  void operator()(Is<CgroupRecord> auto& r) {
+  void operator()(OneOf<CgroupRecord> auto& r) {
     io(r.id);
     io.Text(r.path);
   }
-  void operator()(Is<TextPokeRecord> auto& r) {
+  void operator()(OneOf<TextPokeRecord> auto& r) {
     io(r.address);
     const size_t old_size = io.template Length<uint16_t>(r.old_bytes.size());
     const size_t new_size = io.template Length<uint16_t>(r.new_bytes.size());
@@ -82,8 +81,8 @@ struct BodyLayouts {
     const size_t used = 2 * sizeof(uint16_t) + old_size + new_size;
     io.Padding(AlignUp(used, sizeof(uint64_t)) - used);
   }
-  void operator()(Is<AuxOutputHwIdRecord> auto& r) { io(r.hardware_id); }
-  void operator()(Is<CallchainDeferredRecord> auto& r) {
+  void operator()(OneOf<AuxOutputHwIdRecord> auto& r) { io(r.hardware_id); }
+  void operator()(OneOf<CallchainDeferredRecord> auto& r) {
     io(r.cookie);
     io.Array(r.callchain, io.template Length<uint64_t>(r.callchain.size()));
   }
@@ -126,10 +125,7 @@ Result<Record> DecodeRecord(const SampleLayout& layout, const RecordView& view) 
   std::visit(BodyLayouts<WireReader>{body, layout, view.misc}, record.body);
   WireReader trailer(view.body.subspan(body_size), view.order);
   DescribeTrailer(trailer, layout.trailer, record.sample_id);
-  if (!body.cursor().ok() || !trailer.cursor().ok()) {
-    return Fail("a {} record of {} bytes is too short for its fields", RecordTypeName(view.type),
-                view.body.size() + sizeof(RecordHeader));
-  }
+  if (!body.cursor().ok() || !trailer.cursor().ok()) return TooShort(view);
   return record;
 }
 
@@ -143,14 +139,7 @@ Result<void> EncodeRecord(const SampleLayout& layout, const Record& record, Byte
     std::visit(BodyLayouts<WireWriter>{io, layout, record.misc}, record.body);
     DescribeTrailer(io, layout.trailer, record.sample_id);
   }
-  const size_t size = out.size() - start;
-  if (size > UINT16_MAX) {
-    out.Truncate(start);
-    return Fail("a {} record of {} bytes exceeds the limit of {}", RecordTypeName(record.type()),
-                size, UINT16_MAX);
-  }
-  out.Overwrite(start + offsetof(RecordHeader, size), static_cast<uint16_t>(size));
-  return {};
+  return EndRecord(record.type(), start, out);
 }
 
 }  // namespace perfrig

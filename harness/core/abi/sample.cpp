@@ -1,5 +1,6 @@
 #include "harness/core/abi/sample.h"
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/abi/wire_io.h"
 
 namespace perfrig {
@@ -146,7 +147,7 @@ void DescribeSample(auto& io, const SampleLayout& layout, auto& sample) {
   DescribeSample(io, layout, sample);
   if (!io.cursor().ok()) [[unlikely]] {
     return Fail("a sample of {} bytes is too short for the fields of sample_type {:#x}",
-                record.body.size() + sizeof(RecordHeader), layout.type.bits());
+                RecordSize(record), layout.type.bits());
   }
   if (sample.user_stack.valid_size > sample.user_stack.bytes.size()) [[unlikely]] {
     return Fail("a sample claims {} valid bytes of a user stack of {}",

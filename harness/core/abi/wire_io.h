@@ -113,4 +113,8 @@ class WireWriter {
   ByteWriter& out_;
 };
 
+// One of the types, const (to be written) or not (to be read).
+template <typename T, typename... Types>
+concept OneOf = (std::same_as<std::remove_const_t<T>, Types> || ...);
+
 }  // namespace perfrig

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/analysis/metadata_checks.h"
 #include "harness/core/machine/machine.h"
 #include "harness/core/perfdata/tool_records.h"
@@ -68,7 +69,7 @@ class RecordChecker {
   }
 
   std::string_view name() const { return RecordTypeName(entry_->view.type); }
-  size_t size() const { return sizeof(RecordHeader) + entry_->view.body.size(); }
+  size_t size() const { return RecordSize(entry_->view); }
 
   void CheckId(EventId id) {
     // Zero is for what the tool made up, such as its own count of time.

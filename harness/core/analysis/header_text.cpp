@@ -5,6 +5,7 @@
 
 #include <ctime>
 
+#include "harness/core/analysis/text_sink.h"
 #include "harness/core/events/attr_text.h"
 #include "harness/core/events/cpu_list.h"
 
@@ -35,12 +36,6 @@ std::string_view ClockName(uint32_t clock) {
     if (number == clock) return name;
   }
   return "(not found)";
-}
-
-std::string WithUnit(uint64_t bytes) {
-  size_t unit = 0;
-  for (; bytes >= 2048 && unit < 3; ++unit) bytes /= 1024;
-  return fmt::format("{}{}", bytes, "BKMG"[unit]);
 }
 
 class HeaderPrinter {
@@ -206,7 +201,7 @@ class HeaderPrinter {
            ++block) {
         if ((node.bitmap[block / 64] >> block % 64 & 1) != 0) blocks.push_back(Cpu{block});
       }
-      Line(" {:3} [{}]: {}", node.node, WithUnit(blocks.size() * memory.block_size),
+      Line(" {:3} [{}]: {}", node.node, SizeText(blocks.size() * memory.block_size),
            FormatCpuList(blocks));
     }
   }

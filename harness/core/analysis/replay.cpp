@@ -28,14 +28,10 @@ Result<void> CheckFiles(const SymbolOptions& options) {
 }
 
 Result<void> CheckScope(const SampleFilter& filter, const Metadata& metadata) {
-  const auto any_has = [&](SampleField field) {
-    return std::any_of(metadata.events.begin(), metadata.events.end(),
-                       [&](const Event& event) { return event.attr.sample_type.Has(field); });
-  };
-  if (!filter.cpus.empty() && !any_has(SampleField::kCpu)) {
+  if (!filter.cpus.empty() && !AnyEventHas(metadata, SampleField::kCpu)) {
     return Fail("--cpu: the samples do not say their CPU; record with --sample-cpu");
   }
-  if (!filter.times.empty() && !any_has(SampleField::kTime)) {
+  if (!filter.times.empty() && !AnyEventHas(metadata, SampleField::kTime)) {
     return Fail("--time: the samples have no time");
   }
   return {};
@@ -98,6 +94,11 @@ Result<void> Replay::status() const {
   PERFRIG_TRY(samples_.status());
   if (bad_record_) return Failure(*bad_record_);
   return {};
+}
+
+bool AnyEventHas(const Metadata& metadata, SampleField field) {
+  return std::any_of(metadata.events.begin(), metadata.events.end(),
+                     [&](const Event& event) { return event.attr.sample_type.Has(field); });
 }
 
 }  // namespace perfrig

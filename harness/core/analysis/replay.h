@@ -75,4 +75,6 @@ class Replay {
   std::optional<Error> bad_record_;
 };
 
+bool AnyEventHas(const Metadata& metadata, SampleField field);
+
 }  // namespace perfrig

@@ -11,11 +11,6 @@ namespace {
 
 using Style = CallGraphOptions::Style;
 
-bool AnyEventHas(const Metadata& metadata, SampleField field) {
-  return std::any_of(metadata.events.begin(), metadata.events.end(),
-                     [&](const Event& event) { return event.attr.sample_type.Has(field); });
-}
-
 std::string_view DefaultKeys(const PerfReportOptions& options, const Metadata& metadata) {
   if (options.memory_mode) {
     return "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,"
@@ -92,7 +87,7 @@ std::vector<ReportTable> MakeTables(const PerfReportOptions& options, const Meta
     }
     if (columns.empty()) continue;
     const std::string group_name =
-        is_group && group->name != "{anon_group}" ? group->name : "anon group";
+        is_group && group->name != EventGroup().name ? group->name : "anon group";
     tables.emplace_back(options,
                         is_group ? fmt::format("events '{} {{ {} }}'", group_name, names)
                                  : fmt::format("event '{}'", names),

@@ -3,6 +3,7 @@
 #include <absl/strings/str_split.h>
 
 #include "harness/core/base/text.h"
+#include "harness/core/events/event_names.h"
 
 namespace perfrig {
 namespace {
@@ -53,11 +54,6 @@ constexpr ScriptFields kMemory = kAddr | kDataSrc | kWeight | kInstructionLatenc
 
 size_t TypeIndex(const Event& event) {
   return std::min<size_t>(Raw(event.attr.type), kTypeNames.size());
-}
-
-bool IsDummy(const Event& event) {
-  constexpr uint64_t kDummyConfig = 9;
-  return event.attr.type == EventType::kSoftware && event.attr.config == kDummyConfig;
 }
 
 Result<ScriptField> FindField(std::string_view word) {
@@ -125,7 +121,7 @@ Result<ScriptFields> FieldSelection::For(const Event& event, const Metadata& met
   ScriptFields fields = choice.fields;
   const Event* first = nullptr;
   for (const Event& other : metadata.events) {
-    if (TypeIndex(other) != TypeIndex(event) || IsDummy(other)) continue;
+    if (TypeIndex(other) != TypeIndex(event) || Is(other.attr, SoftwareEvent::kDummy)) continue;
     if (!first) first = &other;
     if (choice.is_default && callchains && other.attr.sample_type.Has(SampleField::kCallchain)) {
       fields |= kCode;

@@ -1,6 +1,6 @@
 #include "harness/core/analysis/script_printer.h"
 
-#include <linux/perf_event.h>
+#include "harness/core/events/event_names.h"
 
 namespace perfrig {
 namespace {
@@ -50,9 +50,8 @@ void ScriptPrinter::ForEachRegister(
 }
 
 bool IsFaultAddress(const Attr& attr) {
-  return attr.type == EventType::kSoftware && (attr.config == PERF_COUNT_SW_PAGE_FAULTS ||
-                                               attr.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-                                               attr.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+  using enum SoftwareEvent;
+  return Is(attr, kPageFaults) || Is(attr, kMinorFaults) || Is(attr, kMajorFaults);
 }
 
 std::string BranchTypeName(const BranchEntry& branch) {

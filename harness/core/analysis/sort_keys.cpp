@@ -135,11 +135,6 @@ std::string AddressText(CpuMode mode, uint64_t address) {
   return text;
 }
 
-std::string PageSizeText(uint64_t size) {
-  if (size == 0) return "N/A";
-  std::string_view units = "BKMG";
-  for (; size >= 2048 && units.size() > 1; size /= 1024) units.remove_prefix(1);
-  return fmt::format("{}{}", size, units.front());
-}
+std::string PageSizeText(uint64_t size) { return size == 0 ? "N/A" : SizeText(size); }
 
 }  // namespace perfrig

@@ -95,4 +95,10 @@ std::string JsonString(std::string_view text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+std::string SizeText(uint64_t bytes) {
+  std::string_view units = "BKMG";
+  for (; bytes >= 2048 && units.size() > 1; bytes /= 1024) units.remove_prefix(1);
+  return fmt::format("{}{}", bytes, units.front());
+}
+
 }  // namespace perfrig

@@ -58,4 +58,7 @@ void AppendHex(std::string& text, uint64_t value, size_t width = 0, char fill = 
 // Quoted and escaped. Bytes that are not UTF-8 become U+FFFD.
 std::string JsonString(std::string_view text);
 
+// "512B" or "4K", in perf's way: up to 2047 of a unit.
+std::string SizeText(uint64_t bytes);
+
 }  // namespace perfrig

@@ -3,13 +3,9 @@
 #include <absl/strings/str_split.h>
 
 #include "harness/core/base/text.h"
+#include "harness/core/base/text_pieces.h"
 
 namespace perfrig {
-
-std::string_view Trimmed(std::string_view text) {
-  const absl::string_view trimmed = absl::StripAsciiWhitespace({text.data(), text.size()});
-  return {trimmed.data(), trimmed.size()};
-}
 
 std::vector<std::string_view> SplitList(std::string_view text) {
   std::vector<std::string_view> items;

@@ -8,8 +8,6 @@
 
 namespace perfrig {
 
-std::string_view Trimmed(std::string_view text);
-
 // Each item trimmed. Blank text has none.
 std::vector<std::string_view> SplitList(std::string_view text);
 

@@ -1,12 +1,12 @@
 #include "harness/core/events/pmu.h"
 
-#include <fnmatch.h>
 #include <strings.h>
 
 #include <algorithm>
 #include <charconv>
 
 #include "harness/core/base/text.h"
+#include "harness/core/base/text_pieces.h"
 
 namespace perfrig {
 namespace {
@@ -119,8 +119,7 @@ std::optional<PmuAlias> Pmu::FindAlias(std::string_view name) const {
 
 bool Pmu::Matches(std::string_view pattern) const {
   for (const std::string& spelling : {std::string(pattern), fmt::format("uncore_{}", pattern)}) {
-    if (fnmatch(spelling.c_str(), name_.c_str(), 0) == 0 || FamilyOf(name_) == spelling)
-      return true;
+    if (MatchesGlob(spelling, name_) || FamilyOf(name_) == spelling) return true;
   }
   return false;
 }

@@ -6,6 +6,7 @@
 
 #include "harness/core/base/bytes.h"
 #include "harness/core/base/text.h"
+#include "harness/core/base/text_pieces.h"
 #include "harness/core/events/list_text.h"
 
 namespace perfrig {

@@ -1,9 +1,7 @@
 #include "harness/core/events/tracepoints.h"
 
-#include <fnmatch.h>
-
 #include "harness/core/base/text.h"
-#include "harness/core/events/list_text.h"
+#include "harness/core/base/text_pieces.h"
 
 namespace perfrig {
 namespace {
@@ -19,8 +17,7 @@ std::vector<std::string> Subfolders(const SystemFiles& files, const std::string&
 
 std::vector<std::string> Matching(std::vector<std::string> names, std::string_view pattern) {
   const std::string glob(pattern);
-  std::erase_if(names,
-                [&](const std::string& name) { return fnmatch(glob.c_str(), name.c_str(), 0); });
+  std::erase_if(names, [&](const std::string& name) { return !MatchesGlob(glob, name); });
   return names;
 }
 

@@ -1,12 +1,12 @@
 #include "harness/core/perfdata/features.h"
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/perfdata/stored_fields.h"
 #include "harness/core/perfdata/tool_records.h"
 
 namespace perfrig {
 namespace {
 
-using stored::Is;
 using stored::List;
 using stored::Text;
 using stored::TextList;
@@ -90,14 +90,14 @@ void AttrField(WireReader& io, Attr& attr, uint32_t size) {
 
 template <typename Io>
 struct Layouts {
-  void operator()(Is<bool> auto& present) {
+  void operator()(OneOf<bool> auto& present) {
     if constexpr (Io::kReads) present = true;
   }
-  void operator()(Is<uint32_t, uint64_t> auto& number) { io(number); }
-  void operator()(Is<std::string> auto& text) { Text(io, text); }
-  void operator()(Is<std::vector<std::string>> auto& texts) { TextList(io, texts); }
-  void operator()(Is<CpuCounts> auto& f) { io(f.available, f.online); }
-  void operator()(Is<std::vector<EventDescription>> auto& events) {
+  void operator()(OneOf<uint32_t, uint64_t> auto& number) { io(number); }
+  void operator()(OneOf<std::string> auto& text) { Text(io, text); }
+  void operator()(OneOf<std::vector<std::string>> auto& texts) { TextList(io, texts); }
+  void operator()(OneOf<CpuCounts> auto& f) { io(f.available, f.online); }
+  void operator()(OneOf<std::vector<EventDescription>> auto& events) {
     const uint64_t count = io.template Length<uint32_t>(events.size());
     const uint32_t attr_size =
         io.template Length<uint32_t>(events.empty() ? 0 : events[0].attr.size);
@@ -115,7 +115,7 @@ struct Layouts {
     }
   }
   // Three generations: the lists, then each CPU's core and socket, then the dies.
-  void operator()(Is<CpuTopology> auto& f) {
+  void operator()(OneOf<CpuTopology> auto& f) {
     TextList(io, f.sockets);
     TextList(io, f.threads);
     if (!HasMoreOf(f.cpus, 2 * sizeof(uint32_t) * cpu_count)) return;
@@ -125,36 +125,36 @@ struct Layouts {
     TextList(io, f.dies);
     for (auto& cpu : f.cpus) io(cpu.die);
   }
-  void operator()(Is<std::vector<NumaNode>> auto& nodes) {
+  void operator()(OneOf<std::vector<NumaNode>> auto& nodes) {
     List<uint32_t>(io, nodes, 24, [&](auto& node) {
       io(node.node, node.total_kb, node.free_kb);
       Text(io, node.cpus);
     });
   }
-  void operator()(Is<std::vector<PmuMapping>> auto& pmus) {
+  void operator()(OneOf<std::vector<PmuMapping>> auto& pmus) {
     List<uint32_t>(io, pmus, 8, [&](auto& pmu) {
       io(pmu.type);
       Text(io, pmu.name);
     });
   }
-  void operator()(Is<std::vector<EventGroup>> auto& groups) {
+  void operator()(OneOf<std::vector<EventGroup>> auto& groups) {
     List<uint32_t>(io, groups, 12, [&](auto& group) {
       Text(io, group.name);
       io(group.leader, group.members);
     });
   }
-  void operator()(Is<std::vector<FileSection>> auto& sections) {
+  void operator()(OneOf<std::vector<FileSection>> auto& sections) {
     List<uint64_t>(io, sections, 16, [&](auto& section) { io(section.offset, section.size); });
   }
-  void operator()(Is<std::vector<CpuCache>> auto& caches) {
+  void operator()(OneOf<std::vector<CpuCache>> auto& caches) {
     io.template Length<uint32_t>(kVersion);
     List<uint32_t>(io, caches, 28, [&](auto& cache) {
       io(cache.level, cache.line_size, cache.sets, cache.ways);
       for (auto* text : {&cache.type, &cache.size, &cache.cpus}) Text(io, *text);
     });
   }
-  void operator()(Is<SampleTimes> auto& f) { io(f.first, f.last); }
-  void operator()(Is<MemoryTopology> auto& f) {
+  void operator()(OneOf<SampleTimes> auto& f) { io(f.first, f.last); }
+  void operator()(OneOf<MemoryTopology> auto& f) {
     io.template Length<uint64_t>(kVersion);
     io(f.block_size);
     List<uint64_t>(io, f.nodes, 24, [&](auto& node) {
@@ -164,26 +164,26 @@ struct Layouts {
       for (auto& word : node.bitmap) io(word);
     });
   }
-  void operator()(Is<CompressionInfo> auto& f) {
+  void operator()(OneOf<CompressionInfo> auto& f) {
     io(f.version, f.type, f.level, f.ratio, f.buffer_size);
   }
-  void operator()(Is<std::vector<NamedText>> auto& pairs) {
+  void operator()(OneOf<std::vector<NamedText>> auto& pairs) {
     List<uint32_t>(io, pairs, 8, [&](auto& pair) {
       Text(io, pair.name);
       Text(io, pair.value);
     });
   }
-  void operator()(Is<ClockData> auto& f) {
+  void operator()(OneOf<ClockData> auto& f) {
     io.template Length<uint32_t>(kVersion);
     io(f.clock, f.wall_ns, f.clock_ns);
   }
-  void operator()(Is<std::vector<PmuCapabilities>> auto& pmus) {
+  void operator()(OneOf<std::vector<PmuCapabilities>> auto& pmus) {
     List<uint32_t>(io, pmus, 8, [&](auto& pmu) {
       (*this)(pmu.capabilities);
       Text(io, pmu.pmu);
     });
   }
-  void operator()(Is<ElfMachine> auto& f) { io(f.machine, f.flags); }
+  void operator()(OneOf<ElfMachine> auto& f) { io(f.machine, f.flags); }
 
   // A pipe pads a feature to a word, so a few bytes after its end mean nothing.
   bool HasMoreOf(auto& elements, size_t least_size) {
@@ -220,22 +220,21 @@ const T* Present(const T& member) {
 }
 
 Result<void> DecodeBuildIds(Bytes table, ByteOrder order, std::vector<BuildIdEntry>& entries) {
-  for (size_t at = 0; at < table.size();) {
-    const size_t left = table.size() - at;
-    const size_t size = left < sizeof(RecordHeader) ? 0 : RecordHeader::At(&table[at], order).size;
-    if (size < sizeof(RecordHeader) || size > left) {
-      return FailAt(at, "a row has size {}, with {} bytes of the table left", size, left);
+  for (Bytes rest = table; !rest.empty();) {
+    const size_t at = table.size() - rest.size();
+    std::optional<RecordView> row = TakeRecord(rest, order);
+    if (!row) {
+      return FailAt(at, "a row has size {}, with {} bytes of the table left",
+                    ClaimedSize(rest, order), rest.size());
     }
-    RecordView row = RecordView::Of(table.subspan(at, size), order);
-    row.type = BuildIdEntry::kType;  // perf leaves it zero.
-    Result<ToolRecord> entry = DecodeToolRecord(row);
+    row->type = BuildIdEntry::kType;  // perf leaves it zero.
+    Result<ToolRecord> entry = DecodeToolRecord(*row);
     if (!entry) return FailAt(at, "{}", entry.error().message);
     const std::string& path = entries.emplace_back(std::get<BuildIdEntry>(std::move(*entry))).path;
     constexpr size_t kPathOffset = 28;
-    if (kPathOffset + path.size() == row.body.size()) {
-      return FailAt(at, "a row of {} bytes ends inside its path", size);
+    if (kPathOffset + path.size() == row->body.size()) {
+      return FailAt(at, "a row of {} bytes ends inside its path", RecordSize(*row));
     }
-    at += size;
   }
   return {};
 }

@@ -1,5 +1,7 @@
 #include "harness/core/perfdata/horizons.h"
 
+#include "harness/core/abi/framing.h"
+
 namespace perfrig {
 
 std::optional<std::vector<uint64_t>> FindHorizons(const RecordInput& input, Recording& recording) {
@@ -11,7 +13,7 @@ std::optional<std::vector<uint64_t>> FindHorizons(const RecordInput& input, Reco
   std::vector<uint64_t> oldest;
   for (size_t count = 0; const std::byte* at = scanner.Next(); ++count) {
     if (count % kRecordsPerBlock == 0) oldest.push_back(UINT64_MAX);
-    const RecordView record = RecordView::Of({at, RecordHeader::At(at, order).size}, order);
+    const RecordView record = RecordAt(at, order);
     if (record.type == RecordType::kFinishedRound) return std::nullopt;
     if (IsKernelRecord(record.type)) {
       // A record without a time goes before all that are waiting, as if its time were zero.

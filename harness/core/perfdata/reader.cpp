@@ -1,5 +1,6 @@
 #include "harness/core/perfdata/reader.h"
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/perfdata/horizons.h"
 
 namespace perfrig {
@@ -92,7 +93,7 @@ class Reader::Source {
       if (at == nullptr) [[unlikely]]
         return EndLane(lane);
       ++lane.scanned;
-      const RecordView record = RecordView::Of({at, RecordHeader::At(at, order).size}, order);
+      const RecordView record = RecordAt(at, order);
       if (!IsKernelRecord(record.type)) [[unlikely]] {
         const bool round = record.type == RecordType::kFinishedRound;
         if (round) EndRound();

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/base/byte_cursor.h"
 #include "harness/core/base/file_descriptor.h"
 
@@ -48,8 +49,7 @@ const std::byte* RecordScanner::NextSlowly() {
 
 // Deals with the records that hold or announce more than their own fields.
 bool RecordScanner::Unwrap(const RecordView& record) {
-  const bool compressed =
-      record.type == RecordType::kCompressed || record.type == RecordType::kCompressed2;
+  const bool compressed = IsCompressed(record.type);
   const bool aux = record.type == RecordType::kAuxtrace;
   if (!compressed && !aux && record.type != RecordType::kHeaderTracingData) return true;
   const std::string_view name = RecordTypeName(record.type);

@@ -11,10 +11,6 @@ namespace perfrig::stored {
 // perf pads most text to a multiple of this.
 inline constexpr size_t kTextAlignment = 64;
 
-// One of the types, const (to be written) or not (to be read).
-template <typename T, typename... Types>
-concept Is = (std::same_as<std::remove_const_t<T>, Types> || ...);
-
 // Whether the fields that a later perf appended are there. They are always written.
 inline bool HasMore(WireReader& io) { return io.cursor().remaining() > 0; }
 inline bool HasMore(WireWriter& /*io*/) { return true; }

@@ -1,14 +1,14 @@
 #include "harness/core/perfdata/tool_records.h"
 
+#include "harness/core/abi/framing.h"
+#include "harness/core/abi/records.h"
 #include "harness/core/perfdata/stored_fields.h"
 
 namespace perfrig {
 namespace {
 
-using stored::Is;
-
 constexpr size_t kWord = sizeof(uint64_t);
-constexpr size_t kLongestBuildId = 20;
+constexpr size_t kLongestBuildId = Mmap2Record::kLongestBuildId;
 
 enum class CpuEncoding : uint16_t { kList, kMask, kRange };
 constexpr uint16_t kAnyCpu = UINT16_MAX;
@@ -59,16 +59,16 @@ void CpuSet(WireWriter& io, const std::vector<Cpu>& cpus) {
 // The layout of each record's body. An AttrRecord's attr comes before it.
 template <typename Io>
 struct BodyLayouts {
-  void operator()(Is<AttrRecord> auto& r) { stored::FinalWords(io, r.ids); }
-  void operator()(Is<EventTypeRecord> auto& r) {
+  void operator()(OneOf<AttrRecord> auto& r) { stored::FinalWords(io, r.ids); }
+  void operator()(OneOf<EventTypeRecord> auto& r) {
     io(r.config);
     stored::FinalText(io, r.name, kWord);
   }
-  void operator()(Is<TracingDataRecord> auto& r) {
+  void operator()(OneOf<TracingDataRecord> auto& r) {
     io(r.payload_size);
     if (stored::HasMore(io)) io.Padding(sizeof(uint32_t));
   }
-  void operator()(Is<BuildIdEntry> auto& r) {
+  void operator()(OneOf<BuildIdEntry> auto& r) {
     io(r.machine);
     stored::RawBytes(io, r.build_id, kLongestBuildId);
     const size_t size = io.template Length<uint8_t>(std::min(r.build_id.size(), kLongestBuildId));
@@ -82,59 +82,59 @@ struct BodyLayouts {
       misc = Misc(r.mode, MiscBit::kBuildIdSize);
     }
   }
-  void operator()(Is<FinishedRoundRecord, FinishedInitRecord> auto& /*record*/) {}
-  void operator()(Is<IdIndexRecord> auto& r) {
+  void operator()(OneOf<FinishedRoundRecord, FinishedInitRecord> auto& /*record*/) {}
+  void operator()(OneOf<IdIndexRecord> auto& r) {
     stored::List<uint64_t>(io, r.rows, 4 * kWord,
                            [&](auto& row) { io(row.id, row.ring, row.cpu, row.tid); });
   }
-  void operator()(Is<AuxtraceInfoRecord> auto& r) {
+  void operator()(OneOf<AuxtraceInfoRecord> auto& r) {
     io(r.kind);
     io.Padding(sizeof(uint32_t));
     stored::FinalWords(io, r.words);
   }
-  void operator()(Is<AuxtraceRecord> auto& r) {
+  void operator()(OneOf<AuxtraceRecord> auto& r) {
     io(r.payload_size, r.offset, r.reference, r.ring, r.tid, r.cpu);
     io.Padding(sizeof(uint32_t));
   }
-  void operator()(Is<AuxtraceErrorRecord> auto& r) {
+  void operator()(OneOf<AuxtraceErrorRecord> auto& r) {
     io(r.kind, r.code, r.cpu, r.pid, r.tid);
     const bool timed = io.template Length<uint32_t>(1) != 0;
     io(r.ip);
     io.If(timed, r.time);
     stored::FinalText(io, r.message, kWord);
   }
-  void operator()(Is<ThreadMapRecord> auto& r) {
+  void operator()(OneOf<ThreadMapRecord> auto& r) {
     stored::List<uint64_t>(io, r.threads, 3 * kWord, [&](auto& row) {
       io(row.tid);
       stored::FixedText(io, row.comm, 2 * kWord);
     });
   }
-  void operator()(Is<CpuMapRecord> auto& r) { CpuSet(io, r.cpus); }
-  void operator()(Is<StatConfigRecord> auto& r) {
+  void operator()(OneOf<CpuMapRecord> auto& r) { CpuSet(io, r.cpus); }
+  void operator()(OneOf<StatConfigRecord> auto& r) {
     stored::List<uint64_t>(io, r.settings, 2 * kWord, [&](auto& row) { io(row.key, row.value); });
   }
-  void operator()(Is<StatRecord> auto& r) {
+  void operator()(OneOf<StatRecord> auto& r) {
     io(r.id, r.cpu_index, r.thread_index, r.value, r.time_enabled, r.time_running);
   }
-  void operator()(Is<StatRoundRecord> auto& r) { io(r.kind, r.time); }
-  void operator()(Is<EventUpdateRecord> auto& r) {
+  void operator()(OneOf<StatRoundRecord> auto& r) { io(r.kind, r.time); }
+  void operator()(OneOf<EventUpdateRecord> auto& r) {
     using Kind = EventUpdateRecord::Kind;
     io(r.kind, r.id);
     if (r.kind == Kind::kUnit || r.kind == Kind::kName) stored::FinalText(io, r.text, kWord);
     if (r.kind == Kind::kScale) io(r.scale);
     if (r.kind == Kind::kCpus) CpuSet(io, r.cpus);
   }
-  void operator()(Is<TimeConvRecord> auto& r) {
+  void operator()(OneOf<TimeConvRecord> auto& r) {
     io(r.shift, r.multiplier, r.zero);
     if (!stored::HasMore(io)) return;
     io(r.cycles, r.mask, r.has_zero, r.is_short);
     io.Padding(6);
   }
-  void operator()(Is<FeatureRecord> auto& r) {
+  void operator()(OneOf<FeatureRecord> auto& r) {
     io(r.feature);
     stored::Rest(io, r.stored);
   }
-  void operator()(Is<BpfMetadataRecord> auto& r) {
+  void operator()(OneOf<BpfMetadataRecord> auto& r) {
     constexpr size_t kProgramSize = 512;
     constexpr size_t kKeySize = 64;
     constexpr size_t kValueSize = 256;
@@ -144,7 +144,7 @@ struct BodyLayouts {
       stored::FixedText(io, entry.value, kValueSize);
     });
   }
-  void operator()(Is<SchedstatCpuRecord, SchedstatDomainRecord> auto& r) {
+  void operator()(OneOf<SchedstatCpuRecord, SchedstatDomainRecord> auto& r) {
     io(r.time, r.cpu, r.version, r.domain);
     stored::Rest(io, r.counters);
   }
@@ -166,8 +166,7 @@ std::optional<ToolRecord> EmptyRecord(RecordType type, std::index_sequence<Index
 }  // namespace
 
 bool IsToolRecord(RecordType type) {
-  return !IsKernelRecord(type) && !RecordTypeName(type).empty() &&
-         type != RecordType::kCompressed && type != RecordType::kCompressed2;
+  return !IsKernelRecord(type) && !RecordTypeName(type).empty() && !IsCompressed(type);
 }
 
 Result<ToolRecord> DecodeToolRecord(const RecordView& view) {
@@ -180,10 +179,7 @@ Result<ToolRecord> DecodeToolRecord(const RecordView& view) {
     io.Padding(event->attr.size);
   }
   std::visit(BodyLayouts<WireReader>{io, view.misc}, *record);
-  if (!io.cursor().ok()) {
-    return Fail("a {} record of {} bytes is too short for its fields", RecordTypeName(view.type),
-                view.body.size() + sizeof(RecordHeader));
-  }
+  if (!io.cursor().ok()) return TooShort(view);
   return std::move(*record);
 }
 
@@ -195,15 +191,8 @@ Result<void> EncodeToolRecord(const ToolRecord& record, ByteWriter& out) {
   if (const auto* event = std::get_if<AttrRecord>(&record)) EncodeAttr(event->attr, out);
   BodyLayouts<WireWriter> layouts{io};
   std::visit(layouts, record);
-  const size_t size = out.size() - start;
-  if (size > UINT16_MAX) {
-    out.Truncate(start);
-    return Fail("a {} record of {} bytes exceeds the limit of {}", RecordTypeName(type), size,
-                UINT16_MAX);
-  }
   out.Overwrite(start + offsetof(RecordHeader, misc), layouts.misc);
-  out.Overwrite(start + offsetof(RecordHeader, size), static_cast<uint16_t>(size));
-  return {};
+  return EndRecord(type, start, out);
 }
 
 }  // namespace perfrig

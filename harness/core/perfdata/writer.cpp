@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/base/file_descriptor.h"
 #include "harness/core/base/mapped_file.h"
 #include "harness/core/perfdata/file_header.h"
@@ -42,11 +43,9 @@ std::vector<Feature> KeysOf(const std::map<Feature, std::string>& stored) {
 Result<uint64_t> LastCut(int fd, uint64_t first_record, uint64_t limit, ByteOrder order) {
   const MappedFile file = PERFRIG_TRY(MappedFile::Open(fmt::format("/proc/self/fd/{}", fd)));
   uint64_t cut = first_record;
-  for (uint64_t at = cut; at + sizeof(RecordHeader) <= limit;) {
-    const RecordHeader header = RecordHeader::At(&file.bytes()[at], order);
-    at += header.size;
-    if (header.size == 0 || at > limit) break;
-    if (header.type != RecordType::kCompressed && header.type != RecordType::kCompressed2) cut = at;
+  Bytes rest = file.bytes().first(limit).subspan(std::min(first_record, limit));
+  while (const std::optional<RecordView> record = TakeRecord(rest, order)) {
+    if (!IsCompressed(record->type)) cut = limit - rest.size();
   }
   return cut;
 }

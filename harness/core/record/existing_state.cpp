@@ -6,18 +6,11 @@
 #include <set>
 
 #include "harness/core/base/text.h"
-#include "harness/core/events/list_text.h"
+#include "harness/core/base/text_pieces.h"
 #include "harness/core/record/proc_text.h"
 
 namespace perfrig {
 namespace {
-
-// Drops and returns what stands before the next `separator`.
-std::string_view TakeUntil(std::string_view& line, char separator = ' ') {
-  const std::string_view word = line.substr(0, line.find(separator));
-  line.remove_prefix(std::min(line.size(), word.size() + 1));
-  return word;
-}
 
 uint64_t Hex(std::string_view digits) {
   uint64_t number = 0;
@@ -40,10 +33,10 @@ Record KernelMap(Address start, uint64_t size, FileOffset offset, std::string_vi
 Result<void> DescribeModules(std::string_view modules, const RecordSink& sink) {
   while (!modules.empty()) {
     std::string_view line = TakeLine(modules);
-    const std::string name = fmt::format("[{}]", TakeUntil(line));
-    const uint64_t size = ParseUnsigned(TakeUntil(line)).value_or(0);
-    for (int skipped = 0; skipped < 3; ++skipped) TakeUntil(line);
-    const Address start{ParseUnsigned(TakeUntil(line)).value_or(0)};
+    const std::string name = fmt::format("[{}]", TakeUntil(line, ' '));
+    const uint64_t size = ParseUnsigned(TakeUntil(line, ' ')).value_or(0);
+    for (int skipped = 0; skipped < 3; ++skipped) TakeUntil(line, ' ');
+    const Address start{ParseUnsigned(TakeUntil(line, ' ')).value_or(0)};
     if (start != Address{} && size != 0) PERFRIG_TRY(sink(KernelMap(start, size, {}, name)));
   }
   return {};
@@ -53,16 +46,16 @@ Result<void> DescribeModules(std::string_view modules, const RecordSink& sink) {
 Mmap2Record ParseMap(std::string_view line, Pid pid) {
   Mmap2Record map{.pid = pid, .tid = MainThreadOf(pid)};
   map.start = Address{Hex(TakeUntil(line, '-'))};
-  map.size = Address{Hex(TakeUntil(line))} - map.start;
-  const std::string_view rights = TakeUntil(line);
+  map.size = Address{Hex(TakeUntil(line, ' '))} - map.start;
+  const std::string_view rights = TakeUntil(line, ' ');
   const auto has = [&](char letter) { return rights.find(letter) != std::string_view::npos; };
   map.protection =
       (has('r') ? PROT_READ : 0) | (has('w') ? PROT_WRITE : 0) | (has('x') ? PROT_EXEC : 0);
   map.flags = has('s') ? MAP_SHARED : MAP_PRIVATE;
-  map.offset = FileOffset{Hex(TakeUntil(line))};
+  map.offset = FileOffset{Hex(TakeUntil(line, ' '))};
   map.device_major = Hex(TakeUntil(line, ':'));
-  map.device_minor = Hex(TakeUntil(line));
-  map.inode = ParseUnsigned(TakeUntil(line)).value_or(0);
+  map.device_minor = Hex(TakeUntil(line, ' '));
+  map.inode = ParseUnsigned(TakeUntil(line, ' ')).value_or(0);
   map.path = Trimmed(line);
   // The kernel's own records name no anonymous map, whatever name its process gave it.
   if (map.path.empty() || map.path.starts_with("[anon:")) map.path = "//anon";

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/core/base/text.h"
+#include "harness/core/base/text_pieces.h"
 #include "harness/core/events/pmu.h"
 #include "harness/core/events/tracepoints.h"
 #include "harness/core/perfdata/tracing_data.h"

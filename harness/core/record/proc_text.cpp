@@ -2,15 +2,9 @@
 
 #include <charconv>
 
-#include "harness/core/events/list_text.h"
+#include "harness/core/base/text_pieces.h"
 
 namespace perfrig {
-
-std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return line;
-}
 
 std::string_view FieldOf(std::string_view text, std::string_view name) {
   while (!text.empty()) {

@@ -8,9 +8,6 @@
 
 namespace perfrig {
 
-// Drops the first line of `text` and returns it, without its newline.
-std::string_view TakeLine(std::string_view& text);
-
 // The value on the first line "NAME: value", or nothing.
 std::string_view FieldOf(std::string_view text, std::string_view name);
 

@@ -3,31 +3,24 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "harness/core/abi/framing.h"
 #include "harness/core/symbols/elf_file.h"
 
 namespace perfrig {
 
 Result<void> RecordTally::Add(Bytes records) {
-  while (!records.empty()) {
-    const size_t size = records.size() < sizeof(RecordHeader)
-                            ? 0
-                            : RecordHeader::At(records.data(), ByteOrder::native).size;
-    if (size < sizeof(RecordHeader) || size > records.size()) {
-      return Fail("the kernel wrote a record of an impossible size, {} bytes", size);
-    }
-    const RecordView view = RecordView::Of(records.first(size));
-    records = records.subspan(size);
-    if (view.type != RecordType::kSample) {
-      AddRare(view);
-      continue;
-    }
-    ++samples_;
-    if (time_offset_ && *time_offset_ + sizeof(uint64_t) <= view.body.size()) {
-      const auto time = Load<uint64_t>(&view.body[*time_offset_], view.order);
-      times_ = {std::min(times_.first, time), std::max(times_.last, time)};
-    }
+  while (const std::optional<RecordView> view = TakeRecord(records)) {
+    view->type == RecordType::kSample ? AddSample(*view) : AddRare(*view);
   }
-  return {};
+  if (records.empty()) return {};
+  return Fail("the kernel wrote a record of an impossible size, {} bytes", ClaimedSize(records));
+}
+
+void RecordTally::AddSample(const RecordView& view) {
+  ++samples_;
+  if (!time_offset_ || *time_offset_ + sizeof(uint64_t) > view.body.size()) return;
+  const auto time = Load<uint64_t>(&view.body[*time_offset_], view.order);
+  times_ = {std::min(times_.first, time), std::max(times_.last, time)};
 }
 
 void RecordTally::AddRare(const RecordView& view) {

@@ -27,6 +27,7 @@ class RecordTally {
   const std::vector<BuildIdEntry>& build_ids() const { return build_ids_; }
 
  private:
+  void AddSample(const RecordView& view);
   void AddRare(const RecordView& view);
 
   std::optional<uint8_t> time_offset_;

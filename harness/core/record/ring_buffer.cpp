@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/core/abi/framing.h"
+
 namespace perfrig {
 namespace {
 
@@ -13,37 +15,24 @@ std::vector<std::byte> Joined(const std::array<Bytes, 2>& parts) {
   return bytes;
 }
 
-// The size of the record at `offset`, or zero if not even its header is there.
-size_t RecordSizeAt(Bytes bytes, size_t offset) {
-  if (bytes.size() - offset < sizeof(RecordHeader)) return 0;
-  return RecordHeader::At(&bytes[offset], ByteOrder::native).size;
-}
-
 }  // namespace
 
 size_t PageSize() { return getpagesize(); }
 
 size_t WholeRecordsSize(Bytes bytes) {
-  for (size_t whole = 0;;) {
-    const size_t size = RecordSizeAt(bytes, whole);
-    if (size < sizeof(RecordHeader) || size > bytes.size() - whole) return whole;
-    whole += size;
-  }
+  Bytes rest = bytes;
+  while (TakeRecord(rest)) continue;
+  return bytes.size() - rest.size();
 }
 
 Result<RingRecords> RingRecords::Split(std::vector<std::byte> bytes) {
   RingRecords records;
   records.bytes_ = std::move(bytes);
-  const Bytes all = records.bytes_;
-  for (size_t offset = 0, size = 0; offset < all.size(); offset += size) {
-    size = RecordSizeAt(all, offset);
-    if (size < sizeof(RecordHeader) || size > all.size() - offset) {
-      return FailAt(offset, "ring: a record of {} bytes, where {} remain", size,
-                    all.size() - offset);
-    }
-    records.views_.push_back(RecordView::Of(all.subspan(offset, size)));
-  }
-  return records;
+  Bytes rest = records.bytes_;
+  while (const std::optional<RecordView> view = TakeRecord(rest)) records.views_.push_back(*view);
+  if (rest.empty()) return records;
+  return FailAt(records.bytes_.size() - rest.size(), "ring: a record of {} bytes, where {} remain",
+                ClaimedSize(rest), rest.size());
 }
 
 Result<RingBuffer> RingBuffer::Map(const OpenedEvent& event, size_t data_pages, Mode mode) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/core/abi/framing.h"
+
 namespace perfrig {
 
 Result<RingSet> RingSet::Map(Kernel& kernel, const EventSet& events, size_t pages) {
@@ -59,9 +61,7 @@ Result<void> RingSet::Deliver(const std::array<Bytes, 2>& parts, const Sink& sin
   if (whole == parts[0].size()) return sink(parts[1]);
   wrapped_.assign(parts[0].begin() + whole, parts[0].end());
   // Records are whole words long, so a header is never split.
-  const size_t size = wrapped_.size() < sizeof(RecordHeader)
-                          ? 0
-                          : RecordHeader::At(wrapped_.data(), ByteOrder::native).size;
+  const size_t size = ClaimedSize(wrapped_);
   if (size <= wrapped_.size() || size - wrapped_.size() > parts[1].size()) {
     return Fail("the kernel wrote a record of an impossible size, {} bytes", size);
   }
@@ -87,8 +87,7 @@ Result<void> RingSet::DrainBackward(const Sink& sink) const {
     if (!ring.backward) continue;
     const RingRecords records = PERFRIG_TRY(ring.buffer.ReadBackward());
     for (size_t i = records.size(); i-- > 0;) {
-      const Bytes body = records[i].body;
-      PERFRIG_TRY(sink({body.data() - sizeof(RecordHeader), sizeof(RecordHeader) + body.size()}));
+      PERFRIG_TRY(sink({records[i].body.data() - sizeof(RecordHeader), RecordSize(records[i])}));
     }
   }
   return {};

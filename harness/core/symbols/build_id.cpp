@@ -1,7 +1,7 @@
 #include "harness/core/symbols/build_id.h"
 
+#include <absl/strings/escaping.h>
 #include <elf.h>
-#include <fmt/core.h>
 
 #include "harness/core/abi/records.h"
 #include "harness/core/base/byte_cursor.h"
@@ -21,11 +21,7 @@ BuildId BuildId::FromNotes(std::string_view notes) {
   return {};
 }
 
-std::string BuildId::ToHex() const {
-  std::string hex;
-  for (const char byte : bytes_) hex += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  return hex;
-}
+std::string BuildId::ToHex() const { return absl::BytesToHexString(bytes_); }
 
 std::string BuildId::ToPath() const { return empty() ? "" : ToHex().insert(2, "/"); }
 

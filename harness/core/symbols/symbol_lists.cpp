@@ -4,25 +4,17 @@
 #include <charconv>
 #include <optional>
 
+#include "harness/core/base/text_pieces.h"
+
 namespace perfrig {
 namespace {
 
 bool IsBlank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
-std::string_view Trim(std::string_view text) {
-  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 void ForEachLine(std::string_view text, const auto& visit) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    visit(Trim(line));
-  }
+  while (!text.empty()) visit(Trimmed(TakeLine(text)));
 }
 
 // Consumes a hex number and the blanks after it.
@@ -31,7 +23,7 @@ std::optional<uint64_t> TakeHex(std::string_view& line) {
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(line.begin(), line.end(), value, 16);
   if (error != std::errc() || end == line.end() || !IsBlank(*end)) return std::nullopt;
-  line = Trim({end, line.end()});
+  line = Trimmed({end, line.end()});
   return value;
 }
 
@@ -90,12 +82,12 @@ Kallsyms ParseKallsyms(std::string_view text) {
     const std::optional<uint64_t> address = TakeHex(line);
     if (!address || line.size() < 3 || !IsBlank(line[1])) return;
     std::optional<Symbol> symbol = SymbolOfType(line[0]);
-    line = Trim(line.substr(2));
+    line = Trimmed(line.substr(2));
     if (!symbol || line.starts_with('$')) return;
     hidden &= *address == 0;
     symbol->start = symbol->end = FileOffset{*address};
     const size_t module = line.ends_with(']') ? line.rfind('[') : std::string_view::npos;
-    symbol->name = Trim(line.substr(0, module));
+    symbol->name = Trimmed(line.substr(0, module));
     if (module == std::string_view::npos) {
       list.kernel.push_back(*symbol);
     } else {

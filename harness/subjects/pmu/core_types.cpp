@@ -1,6 +1,7 @@
 #include "harness/subjects/pmu/core_types.h"
 
 #include "harness/core/base/text.h"
+#include "harness/core/base/text_pieces.h"
 #include "harness/core/record/proc_text.h"
 
 namespace perfrig {

@@ -103,6 +103,13 @@ TEST(HeaderTextTest, ShowsTheTopologiesOnlyOnRequest) {
               HasSubstr("# node0 meminfo  : total = 8 kB, free = 4 kB\n# node0 cpu list : 0-3\n"));
 }
 
+TEST(HeaderTextTest, ListsOnlyTheMemoryBlocksThatTheBitmapHas) {
+  // One node, which claims far more blocks than the 64 bits that follow.
+  const std::string bytes = FileOf("", {{22, kB.Words({1, 4096, 1, 0, 1 << 30, 64, 0b1011})}});
+  const Reader reader = ASSERT_OK(Reader::FromBytes(AsBytes(bytes)));
+  EXPECT_THAT(HeaderText(reader.metadata(), true), HasSubstr("#    0 [12K]: 0-1,3\n"));
+}
+
 // Of a record with the fields a and b.
 std::string Traced(std::string_view print, uint32_t a, uint32_t b, bool big_endian = false,
                    int offset_of_b = 8) {

@@ -197,8 +197,9 @@ class HeaderPrinter {
     Line("memory nodes (nr {}, block size {:#x}):", memory.nodes.size(), memory.block_size);
     for (const MemoryTopology::Node& node : memory.nodes) {
       CpuList blocks;  // Not CPUs, but listed in the same way.
-      for (int block = 0; static_cast<uint64_t>(block) < node.blocks && block < INT32_MAX;
-           ++block) {
+      const uint64_t count =
+          std::min({node.blocks, uint64_t{64} * node.bitmap.size(), uint64_t{INT32_MAX}});
+      for (int block = 0; block < static_cast<int>(count); ++block) {
         if ((node.bitmap[block / 64] >> block % 64 & 1) != 0) blocks.push_back(Cpu{block});
       }
       Line(" {:3} [{}]: {}", node.node, SizeText(blocks.size() * memory.block_size),

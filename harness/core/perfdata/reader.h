@@ -48,6 +48,7 @@ class Reader {
   const Entry* Next() {
     if (next_ == end_ && !Refill()) [[unlikely]]
       return nullptr;
+    if (end_ - next_ > kRecordsAhead) Prefetch(next_[kRecordsAhead]);
     const RecordKey& key = *next_++;
     const RecordHeader header = RecordHeader::At(key.record, entry_.view.order);
     entry_.view.type = header.type;
@@ -75,6 +76,12 @@ class Reader {
 
  private:
   class Source;
+
+  // A round is larger than the nearest caches, and in time order its records lie far apart.
+  static constexpr ptrdiff_t kRecordsAhead = 16;
+  static void Prefetch(const RecordKey& key) {
+    for (const int offset : {0, 64, 128}) __builtin_prefetch(key.record + offset);
+  }
 
   explicit Reader(std::unique_ptr<Source> source);
   bool Refill();

@@ -29,6 +29,9 @@ class RecordScanner {
       const RecordHeader header = RecordHeader::At(window_.data(), order_);
       if (IsKernelRecord(header.type) && header.size >= sizeof header &&
           header.size <= window_.size()) [[likely]] {
+        // Each size says where the next is, so the processor cannot read ahead by itself.
+        for (const int lines : {0, 1})
+          __builtin_prefetch(window_.data() + kRecordsAhead * header.size + 64 * lines);
         return Take(header.size);
       }
     }
@@ -43,6 +46,8 @@ class RecordScanner {
   const std::optional<Damage>& damage() const { return damage_; }
 
  private:
+  static constexpr size_t kRecordsAhead = 32;
+
   const std::byte* Take(size_t size) {
     const std::byte* record = window_.data();
     if (!expanding_) offset_ = window_end_ - window_.size();

@@ -20,6 +20,14 @@ void StretchUnsized(std::vector<Symbol>& symbols) {
   }
 }
 
+// Such as _init, which has no size and was stretched before the PLT's stubs were known.
+void CutAtPlt(std::vector<Symbol>& symbols) {
+  for (size_t i = 1; i < symbols.size(); ++i) {
+    if (symbols[i].kind != Symbol::Kind::kPltEntry && symbols[i].name != ".plt") continue;
+    symbols[i - 1].end = std::min(symbols[i - 1].end, symbols[i].start);
+  }
+}
+
 size_t LeadingUnderscores(std::string_view name) {
   return std::min(name.find_first_not_of('_'), name.size());
 }
@@ -48,6 +56,7 @@ void SymbolTable::Add(std::vector<Symbol> symbols) {
   }
   StretchUnsized(symbols_);
   DropAliases();
+  CutAtPlt(symbols_);
   BuildIndex();
 }
 

@@ -17,8 +17,7 @@ Map MapOfSize(Address start, uint64_t size, FileOffset offset, Dso* dso) {
 
 void MapSet::Insert(const Map& map) {
   if (map.start >= map.end) return;
-  Erase(map.start, map.end);
-  by_end_.emplace(map.end, map);
+  by_end_.emplace_hint(MakeRoom(map.start, map.end), map.end, map);
 }
 
 void MapSet::MergeIn(const Map& map) {
@@ -32,17 +31,21 @@ void MapSet::MergeIn(const Map& map) {
 }
 
 void MapSet::Erase(Address start, Address end) {
-  if (start >= end) return;
+  if (start < end) MakeRoom(start, end);
+}
+
+MapSet::ByEnd::iterator MapSet::MakeRoom(Address start, Address end) {
   auto next = by_end_.upper_bound(start);
   while (next != by_end_.end() && next->second.start < end) {
     const Map old = next->second;
     if (old.start < start) by_end_.emplace_hint(next, start, PieceOf(old, old.start, start));
     if (old.end > end) {
       next->second = PieceOf(old, end, old.end);
-      return;
+      break;
     }
     next = by_end_.erase(next);
   }
+  return next;
 }
 
 const Map* MapSet::Find(Address address) const {

@@ -46,7 +46,12 @@ class MapSet {
   std::string ToString() const;
 
  private:
-  std::map<Address, Map> by_end_;
+  using ByEnd = std::map<Address, Map>;
+
+  // Returns the first map after the room.
+  ByEnd::iterator MakeRoom(Address start, Address end);
+
+  ByEnd by_end_;
 };
 
 // A map of `size` bytes, cut short if it would pass the end of the address space.

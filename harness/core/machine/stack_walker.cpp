@@ -26,11 +26,16 @@ bool IsUser(const StackFrame& frame) { return frame.mode == CpuMode::kUser; }
 }  // namespace
 
 StackWalker::StackWalker(Machine& machine, size_t max_stack)
-    : max_stack_(max_stack),
-      unwinder_(machine.instruction_set(), [this, &machine](Address address) {
-        const Location code = machine.FindObject(*thread_, CpuMode::kUser, address);
-        return code.dso ? code.dso->FindFrameRule(code.offset) : CodeRule();
-      }) {}
+    : machine_(machine),
+      max_stack_(max_stack),
+      unwinder_(machine.instruction_set(), [this](Address address) { return FindRule(address); }) {}
+
+CodeRule StackWalker::FindRule(Address address) {
+  const auto key = AddressKey::Of(address, machine_.VersionOf(*thread_, CpuMode::kUser), 0);
+  if (const CodeRule* known = rules_.Find(key)) return *known;
+  const Location code = machine_.FindObject(*thread_, CpuMode::kUser, address);
+  return rules_.Put(key, code.dso ? code.dso->FindFrameRule(code.offset) : CodeRule());
+}
 
 std::span<const StackFrame> StackWalker::Walk(const ThreadSample& sampled) {
   const Sample& sample = sampled.sample;

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "harness/core/machine/address_cache.h"
 #include "harness/core/machine/machine.h"
 
 namespace perfrig {
@@ -35,12 +36,15 @@ class StackWalker {
   std::span<const StackFrame> Walk(const ThreadSample& sampled);
 
  private:
+  CodeRule FindRule(Address address);
   bool AddCallchain(const Words& callchain);
   void AddBranchCalls(const Sample& sample);
   void AddLeafCaller(const ThreadSample& sampled);
 
+  Machine& machine_;
   size_t max_stack_;
   const Thread* thread_ = nullptr;
+  AddressCache<CodeRule> rules_;
   Unwinder unwinder_;
   std::vector<StackFrame> frames_;
 };

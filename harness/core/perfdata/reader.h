@@ -48,7 +48,12 @@ class Reader {
   const Entry* Next() {
     if (next_ == end_ && !Refill()) [[unlikely]]
       return nullptr;
-    if (end_ - next_ > kRecordsAhead) Prefetch(next_[kRecordsAhead]);
+    // A round is larger than the nearest caches, and in time order its records lie far apart.
+if (end_ - next_ > kRecordsAhead) {
+  const std::byte* later = next_[kRecordsAhead].record;
+  __builtin_prefetch(later);
+  __builtin_prefetch(later + 64);
+}
     const RecordKey& key = *next_++;
     const RecordHeader header = RecordHeader::At(key.record, entry_.view.order);
     entry_.view.type = header.type;
@@ -77,11 +82,7 @@ class Reader {
  private:
   class Source;
 
-  // A round is larger than the nearest caches, and in time order its records lie far apart.
   static constexpr ptrdiff_t kRecordsAhead = 16;
-  static void Prefetch(const RecordKey& key) {
-    for (const int offset : {0, 64, 128}) __builtin_prefetch(key.record + offset);
-  }
 
   explicit Reader(std::unique_ptr<Source> source);
   bool Refill();

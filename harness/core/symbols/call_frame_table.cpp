@@ -16,11 +16,7 @@ DwarfExpression Copy(std::span<const Dwarf_Op> operations) {
   return expression;
 }
 
-std::optional<FrameRule> ReadRule(Dwarf_CFI* table, ElfAddress address) {
-  Dwarf_Frame* frame = nullptr;
-  if (dwarf_cfi_addrframe(table, Raw(address), &frame) != 0) return std::nullopt;
-  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
-
+std::optional<FrameRule> RuleOf(Dwarf_Frame* frame) {
   FrameRule rule;
   const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
   Dwarf_Op* operations = nullptr;
@@ -29,9 +25,7 @@ std::optional<FrameRule> ReadRule(Dwarf_CFI* table, ElfAddress address) {
   rule.return_register = return_register;
   rule.frame_address = Copy({operations, count});
 
-  // On x86-64 and arm64, the return address follows the general registers.
-  constexpr int kLastGeneralRegister = 32;
-  for (int number = 0; number <= std::min(return_register, kLastGeneralRegister); ++number) {
+  for (int number = 0; number <= std::min(return_register, FrameRule::kRegisters - 1); ++number) {
     std::array<Dwarf_Op, 3> space;
     if (dwarf_frame_register(frame, number, space.data(), &operations, &count) != 0) continue;
     if (count != 0) {
@@ -52,11 +46,27 @@ CallFrameTable::~CallFrameTable() {
 }
 
 const FrameRule* CallFrameTable::Find(ElfAddress address) {
-  const auto [found, is_new] = rules_.try_emplace(address);
-  std::optional<FrameRule>& rule = found->second;
-  if (is_new) rule = ReadRule(EhFrame(), address);
-  if (is_new && !rule) rule = ReadRule(DebugFrame(), address);
-  return rule ? &*rule : nullptr;
+  const auto row = by_end_.upper_bound(address);
+  if (row != by_end_.end() && row->second.first <= address) return &row->second.rule;
+  const FrameRule* rule = Read(EhFrame(), address);
+  return rule ? rule : Read(DebugFrame(), address);
+}
+
+const FrameRule* CallFrameTable::Read(Dwarf_CFI* table, ElfAddress address) {
+  Dwarf_Frame* frame = nullptr;
+  if (dwarf_cfi_addrframe(table, Raw(address), &frame) != 0) return nullptr;
+  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
+  // Only the end can be trusted: after a restore_state, libdw gives the remembered row's start.
+  Dwarf_Addr end = 0;
+  dwarf_frame_info(frame, nullptr, &end, nullptr);
+  auto row = by_end_.find(ElfAddress{end});
+  if (row == by_end_.end()) {
+    std::optional<FrameRule> rule = RuleOf(frame);
+    if (!rule) return nullptr;
+    row = by_end_.emplace(ElfAddress{end}, Row{.rule = std::move(*rule)}).first;
+  }
+  row->second.first = address;
+  return &row->second.rule;
 }
 
 Dwarf_CFI* CallFrameTable::EhFrame() {

@@ -1,6 +1,8 @@
 // Call frame information from .eh_frame and .debug_frame, through libdw.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <map>
 #include <memory>
 #include <vector>
@@ -18,12 +20,16 @@ struct DwarfOperation {
   uint64_t first = 0;
   uint64_t second = 0;
 };
-using DwarfExpression = std::vector<DwarfOperation>;
+// Nearly all are a base and an offset.
+using DwarfExpression = absl::InlinedVector<DwarfOperation, 2>;
 
 // How to get the caller's registers at some run of instructions. Registers have DWARF's numbers.
 struct FrameRule {
+  // On x86-64 and arm64: the general registers, and then the return address.
+  static constexpr uint16_t kRegisters = 33;
+
   struct Saved {
-    uint16_t number = 0;
+    uint16_t number = 0;  // Below kRegisters.
     DwarfExpression location;
   };
 
@@ -44,13 +50,20 @@ class CallFrameTable {
   const FrameRule* Find(ElfAddress address);
 
  private:
+  // A rule, and the lowest address that is known to have it.
+  struct Row {
+    ElfAddress first{};
+    FrameRule rule;
+  };
+
+  const FrameRule* Read(Dwarf_CFI_s* table, ElfAddress address);
   Dwarf_CFI_s* EhFrame();
   Dwarf_CFI_s* DebugFrame();
 
   ObjectFiles files_;
   std::optional<Dwarf_CFI_s*> eh_frame_;
   std::optional<Dwarf*> dwarf_;
-  std::map<ElfAddress, std::optional<FrameRule>> rules_;
+  std::map<ElfAddress, Row> by_end_;
 };
 
 }  // namespace perfrig

@@ -9,8 +9,9 @@ namespace {
 
 using Value = std::optional<uint64_t>;
 
-constexpr size_t kRegisters = 33;
+constexpr size_t kRegisters = FrameRule::kRegisters;
 constexpr uint8_t kArm64LinkRegister = 30;
+constexpr size_t kUsualDepth = 64;
 using RegisterFile = std::array<Value, kRegisters>;
 
 // An architecture's registers, by DWARF's numbers.
@@ -86,11 +87,12 @@ class Frame {
 
   void StepByRule(const FrameRule& rule) {
     const Value frame_address = Evaluate(rule.frame_address, std::nullopt);
-    RegisterFile caller = registers_;
+    // A location is in terms of the callee's registers, so none changes before all are fetched.
     for (const FrameRule::Saved& saved : rule.saved) {
-      if (saved.number < kRegisters) caller[saved.number] = Fetch(saved.location, frame_address);
+      fetched_[saved.number] = Fetch(saved.location, frame_address);
     }
-    registers_ = caller;
+    for (const FrameRule::Saved& saved : rule.saved)
+      registers_[saved.number] = fetched_[saved.number];
     registers_[convention_.stack_pointer] = frame_address;
     ReturnTo(rule.is_outermost ? std::nullopt : Register(rule.return_register));
     ran_out_ = !rule.is_outermost && !program_counter() &&
@@ -125,6 +127,10 @@ class Frame {
 
   // What a location holds: it is a register, a value, or else an address.
   Value Fetch(const DwarfExpression& location, Value frame_address) const {
+    if (frame_address && location.size() == 2 && location[0].code == DW_OP_call_frame_cfa &&
+        location[1].code == DW_OP_plus_uconst) [[likely]] {
+      return Read(*frame_address + location[1].first);
+    }
     if (location.front().code == DW_OP_regx) return Register(location.front().first);
     const Value result = Evaluate(location, frame_address);
     return location.back().code == DW_OP_stack_value ? result : Read(result);
@@ -166,6 +172,7 @@ class Frame {
 
   const Convention& convention_;
   RegisterFile registers_;
+  RegisterFile fetched_;
   Bytes stack_;
   uint64_t stack_start_;
   bool ran_out_ = false;
@@ -179,6 +186,7 @@ std::vector<Address> Unwinder::Unwind(const Sample& sample, uint64_t mask,
   const bool is_x86 = instruction_set_ == InstructionSet::kX86;
   if (!is_x86 && instruction_set_ != InstructionSet::kArm64) return addresses;
   Frame frame(is_x86 ? kX86Convention : kArm64Convention, sample, mask);
+  addresses.reserve(kUsualDepth);
   bool is_return_address = false;
   while (frame.program_counter().value_or(0) != 0 && addresses.size() < most_frames) {
     // A call may be a function's last instruction, so what follows it says nothing of the caller.

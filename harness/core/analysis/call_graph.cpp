@@ -12,6 +12,21 @@ auto TieBreaker(const CodeFrame& frame) {
                     at.symbol ? Raw(at.symbol->start) : Raw(at.address), frame.function());
 }
 
+// Calls `visit` with each group of paths that have one key, in order. There are mostly two or three
+// groups, which makes this far quicker than a sort.
+void ForEachGroup(std::span<CallPath> paths, const auto& key, const auto& visit) {
+  while (!paths.empty()) {
+    const auto pivot = key(paths[paths.size() / 2]);
+    const auto first = std::partition(paths.begin(), paths.end(),
+                                      [&](const CallPath& path) { return key(path) < pivot; });
+    const auto last = std::partition(first, paths.end(),
+                                     [&](const CallPath& path) { return key(path) == pivot; });
+    ForEachGroup({paths.begin(), first}, key, visit);
+    visit(std::span(first, last));
+    paths = {last, paths.end()};
+  }
+}
+
 class GraphBuilder {
  public:
   GraphBuilder(std::span<const CodeFrame> frames, uint64_t least_period)
@@ -22,18 +37,16 @@ class GraphBuilder {
     const auto next = [depth](const CallPath& path) {
       return depth < path.frames.size() ? int64_t{path.frames[depth]} : -1;
     };
-    std::sort(paths.begin(), paths.end(),
-              [&](const CallPath& a, const CallPath& b) { return next(a) < next(b); });
-    for (auto first = paths.begin(), last = first; first != paths.end(); first = last) {
+    ForEachGroup(paths, next, [&](std::span<CallPath> group) {
       CallWeight weight;
-      for (; last != paths.end() && next(*last) == next(*first); ++last) weight += last->weight;
+      for (const CallPath& path : group) weight += path.weight;
       node.total += weight;
-      if (next(*first) < 0) {
+      if (next(group.front()) < 0) {
         node.own = weight;
       } else if (weight.period >= least_period_) {
-        node.branches.push_back(Branch({first, last}, depth));
+        node.branches.push_back(Branch(group, depth));
       }
-    }
+    });
     std::sort(node.branches.begin(), node.branches.end(), [](const CallNode& a, const CallNode& b) {
       return TieBreaker(*a.frames.front()) > TieBreaker(*b.frames.front());
     });
@@ -43,6 +56,7 @@ class GraphBuilder {
   CallNode Branch(std::span<CallPath> paths, size_t depth) const {
     std::span<const uint32_t> shared = paths.front().frames.subspan(depth);
     for (const CallPath& path : paths) {
+      if (shared.size() == 1) break;
       shared = {shared.begin(), std::mismatch(shared.begin(), shared.end(),
                                               path.frames.begin() + depth, path.frames.end())
                                     .first};

@@ -43,8 +43,8 @@ class Histogram::Impl {
   // With every sample so far counted.
   SampleCounter& Counted() {
     WaitForWorker();
-    if (!in_kernel_.samples.empty()) machine_.kernel().LoadSymbols();
     counter_.Count(batch_);
+    if (!in_kernel_.samples.empty()) machine_.kernel().LoadSymbols();
     counter_.Count(in_kernel_);
     return counter_;
   }

@@ -94,7 +94,10 @@ inline const SampleCounter::Known& SampleCounter::Recall(const SampleKey& key, c
 void SampleCounter::FindSteps(std::span<SampleBatch::Item> samples, const Frame*& frames) {
   const Frame* ahead = frames;
   for (const SampleBatch::Item& sample : samples) {
-    for (uint32_t i = 0; i < sample.frame_count; ++i) known_.Prefetch(KeyOf(*sample.key, *ahead++));
+    for (const Frame* end = ahead + sample.frame_count; ahead != end; ++ahead) {
+      known_.Prefetch(KeyOf(*sample.key, *ahead));
+      if (options_.call_graphs && !ahead->dso) stacks_.PrefetchUnmapped(ahead->address);
+    }
   }
   steps_.clear();
   pending_.clear();

@@ -22,6 +22,10 @@ class StackTable {
 
   // Its index among frames(). Frames in one function count as one.
   uint32_t FindFrame(const CodeFrame& frame);
+  // Starts to load what FindFrame() will read for an address outside any map.
+  void PrefetchUnmapped(Address address) const {
+    bare_addresses_.Prefetch(ObjectNumber(nullptr), FileOffset{Raw(address)});
+  }
   std::span<const CodeFrame> frames() const { return frames_; }
 
   // The steps are in the order of the graph.
@@ -34,23 +38,33 @@ class StackTable {
 
  private:
   // The own entry, the call frames, and with children the entry of each frame.
-  using Words = std::span<const uint32_t>;
-  struct WordsHash {
-    size_t operator()(Words words) const;
-  };
-  struct WordsEqual {
-    bool operator()(Words a, Words b) const {
-      return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  // The hash is kept, so that a growing table need not read them again.
+  struct Stack {
+    struct Hash {
+      size_t operator()(const Stack& stack) const { return stack.hash; }
+    };
+    std::span<const uint32_t> words() const { return {start, size}; }
+    bool operator==(const Stack& other) const {
+      return hash == other.hash &&
+             std::equal(start, start + size, other.start, other.start + other.size);
     }
+
+    const uint32_t* start;
+    uint32_t size;
+    uint32_t hash;
   };
+
+  static uint32_t ObjectNumber(const Dso* dso) { return dso ? dso->identity().number + 1 : 0; }
 
   bool children_;
   TextPool texts_;
   std::vector<CodeFrame> frames_;
-  absl::flat_hash_map<FrameIdentity, uint32_t, FrameIdentity::Hash> frame_numbers_;
+  absl::flat_hash_map<FrameIdentity, uint32_t, FrameIdentity::Hash> functions_;
+  // Stacks that were walked without frame pointers have very many of these.
+  AddressIndex bare_addresses_;
   std::vector<uint32_t> words_;
   std::pmr::monotonic_buffer_resource kept_words_;
-  absl::flat_hash_map<Words, CallWeight, WordsHash, WordsEqual> stacks_;
+  absl::flat_hash_map<Stack, CallWeight, Stack::Hash> stacks_;
 };
 
 }  // namespace perfrig

@@ -57,6 +57,32 @@ TEST_F(Reading, ScriptPrintsAJsonObjectForEachSample) {
             json::parse(R"([{"ip": "0x900000", "sym": null, "symoff": null, "dso": null}])"));
 }
 
+// Enough for many batches, of which the first wait for the kernel's symbols.
+TEST_F(Reading, ScriptGivesEachFrameTheMapsOfItsOwnTime) {
+  constexpr uint64_t kKernel = 0xffffffff81000000;
+  FakeMachine machine;
+  for (const char* name : {"even", "odd"}) {
+    machine.AddObject(
+        {.name = name, .symbols = {{.name = name, .address = ElfAddress{0x1000}, .size = 0x100}}});
+  }
+  machine.Add({CpuMode::kKernel, MmapRecord{Pid::kNone, Tid{0}, Address{kKernel}, 0x1000,
+                                            FileOffset{kKernel}, "[kernel.kallsyms]_text"}});
+  std::string expected;
+  for (uint64_t i = 1; i < 30'000; ++i) {
+    const char* program = i / 1000 % 2 == 0 ? "even" : "odd";
+    if (i % 1000 <= 1) machine.Mmap(Pid{5}, Address{0x400000}, 0x2000, program);
+    const uint64_t caller = 0x401000 + i % 0x100;
+    machine.AddSample(Pid{5}, Address{kKernel + 0x110}, i, {kKernel + 0x110, caller});
+    expected += fmt::format("{:10} \n\t{:x} work+0x10\n\t{:16x} {}+{:#x}\n\n", i, kKernel + 0x110,
+                            caller, program, i % 0x100);
+  }
+  machine.files["symbols"] = "ffffffff81000000 T _text\nffffffff81000100 T work\n";
+  EXPECT_OK(WriteMachine(machine, sandbox_.Path("."), {}));
+  const Printed printed =
+      Perfrig({"script", "--kallsyms", "symbols", "-F", "period,ip,sym,symoff"});
+  EXPECT_TRUE(printed.out == expected) << printed.err << printed.out.substr(0, 200);
+}
+
 TEST_F(Reading, ReportPrintsOneJsonDocument) {
   Record(3);
   const json event =

@@ -110,9 +110,8 @@ TEST(HeaderTextTest, ListsOnlyTheMemoryBlocksThatTheBitmapHas) {
   EXPECT_THAT(HeaderText(reader.metadata(), true), HasSubstr("#    0 [12K]: 0-1,3\n"));
 }
 
-// Of a record with the fields a and b.
-std::string Traced(std::string_view print, uint32_t a, uint32_t b, bool big_endian = false,
-                   int offset_of_b = 8) {
+// Has one tracepoint, with the fields a and b.
+Metadata TracedWith(std::string_view print, bool big_endian = false, int offset_of_b = 8) {
   const std::string format = fmt::format(
       "name: t\nID: 9\nformat:\n\tfield:unsigned short "
       "common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
@@ -122,14 +121,36 @@ std::string Traced(std::string_view print, uint32_t a, uint32_t b, bool big_endi
   Metadata metadata;
   metadata.features.tracing_data = EncodeTracingData(
       {.order = big_endian ? ByteOrder::big : ByteOrder::little, .formats = {{"s", format}}});
+  return metadata;
+}
+
+std::string TextOf(TracepointText& text, uint32_t a, uint32_t b, bool big_endian = false) {
   const Builder builder{big_endian};
   const std::string raw =
       builder.Number(9, 2) + builder.Number(0, 2) + builder.U32(a) + builder.U32(b);
+  return std::string(
+      text.Of(Event::Of({.type = EventType::kTracepoint, .config = 9}), {.raw = AsBytes(raw)}));
+}
+
+std::string Traced(std::string_view print, uint32_t a, uint32_t b, bool big_endian = false,
+                   int offset_of_b = 8) {
+  const Metadata metadata = TracedWith(print, big_endian, offset_of_b);
   TracepointText text(metadata, [](Address address) {
     return KernelFunction{"wake", address - 2};
   });
-  return std::string(
-      text.Of(Event::Of({.type = EventType::kTracepoint, .config = 9}), {.raw = AsBytes(raw)}));
+  return TextOf(text, a, b, big_endian);
+}
+
+TEST(TracepointTextTest, ARepeatedRecordFollowsTheKernelsFunctions) {
+  const Metadata metadata = TracedWith(R"("%ps %u", REC->a, REC->b)");
+  std::string name = "old";
+  TracepointText text(metadata, [&](Address address) { return KernelFunction{name, address}; });
+  for (uint32_t i = 0; i < 60'000; ++i) {
+    ASSERT_EQ(TextOf(text, 1, i % 20'000), fmt::format("old {}", i % 20'000));
+  }
+  name = "new";
+  text.ForgetFunctions();
+  EXPECT_EQ(TextOf(text, 1, 19'999), "new 19999");
 }
 
 TEST(TracepointTextTest, PrintsFieldsAndFunctionsInEitherByteOrder) {

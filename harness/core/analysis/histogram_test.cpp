@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "harness/core/analysis/text_sink.h"
 #include "harness/core/analysis/worker.h"
 
 namespace perfrig {
@@ -135,6 +136,21 @@ RC_GTEST_PROP(Histogram, AgreesWithSummingByName,
   }
   RC_ASSERT(actual.size() == histogram.Entries().size());
   RC_ASSERT(actual == expected);
+}
+
+RC_GTEST_PROP(TextSink, PrintsNumbersAsPrintfDoes, (uint64_t bits, uint8_t shift, uint8_t least)) {
+  const size_t width = least % 17;
+  uint64_t power_of_ten = 1;
+  for (int i = 0; i < shift % 20; ++i) power_of_ten *= 10;
+  for (const uint64_t value : {~bits >> shift % 64, power_of_ten - 1, power_of_ten}) {
+    std::string text;
+    TextSink sink = TextSink::ToString(text);
+    sink.AppendDecimal(value, width);
+    sink.AppendDecimal(value, width, '0');
+    sink.AppendHex(value, width);
+    RC_ASSERT(sink.Flush().has_value());
+    RC_ASSERT(text == fmt::format("{0:>{1}}{0:0>{1}}{0:>{1}x}", value, width));
+  }
 }
 
 TEST(TimeRanges, AreExactToTheNanosecondAndMayBeOpen) {

@@ -87,6 +87,8 @@ void Replay::Apply(const Entry& entry) {
     if (!record->misc.Has(MiscBit::kLostSamplesBpf)) lost_samples_ += lost->lost;
   } else {
     machine_.Apply(*record);
+    if (type == RecordType::kKsymbol || record->misc.mode() == CpuMode::kKernel)
+      tracepoints_.ForgetFunctions();
   }
 }
 

@@ -17,7 +17,8 @@ struct PerfScriptOptions {
   bool json = false;
 };
 
-// Flushes `out`. Of a damaged recording it prints every whole sample, and then gives the error.
+// Writes to `out`, partly from another thread, and flushes it. Of a damaged recording it prints
+// every whole sample, and then gives the error.
 Result<void> PerfScript(const PerfScriptOptions& options, TextSink& out);
 
 }  // namespace perfrig

@@ -32,6 +32,21 @@ std::string PlaceMembers(const CodeFrame& frame, ScriptFields fields, std::strin
   return text;
 }
 
+// In a stack a frame is an object. Alone, it is the value of "ip" and the members that follow it.
+void PrintFrameStart(Address address, FramePlace place, TextSink& out) {
+  if (place == FramePlace::kLaterInStack) out.Append(',');
+  if (place != FramePlace::kAlone) out.Append("{\"ip\":");
+  out.Append("\"0x");
+  out.AppendHex(Raw(address));
+}
+
+void AppendFrameRest(const CodeFrame& frame, ScriptFields fields, bool in_stack,
+                     std::string& text) {
+  text += '"' + PlaceMembers(frame, fields, "");
+  if (frame.is_inlined()) text += ",\"inlined\":true";
+  if (in_stack) text += '}';
+}
+
 class JsonPrinter : public ScriptPrinter {
  public:
   using ScriptPrinter::ScriptPrinter;
@@ -62,16 +77,6 @@ class JsonPrinter : public ScriptPrinter {
   }
 
  private:
-  // In a stack: ",{...}". Otherwise the value of "ip", and the members that follow it.
-  void FormatFrame(const CodeFrame& frame, ScriptFields fields, bool in_stack,
-                   std::string& text) override {
-    if (in_stack) text += ",{\"ip\":";
-    text += JsonHex(Raw(frame.location.address));
-    text += PlaceMembers(frame, fields, "");
-    if (frame.is_inlined()) text += ",\"inlined\":true";
-    if (in_stack) text += '}';
-  }
-
   // Starts a member, if its field is chosen.
   bool Key(ScriptField field, std::string_view name) {
     if (!fields_.Has(field)) return false;
@@ -83,13 +88,10 @@ class JsonPrinter : public ScriptPrinter {
   }
 
   void PrintCode(const ThreadSample& sampled) {
-    out_.Append(FrameText(sampled.thread, {sampled.sample.ip, sampled.mode}, fields_, false));
+    PrintSampledFrame(fields_, sampled);
     if (!ShowsStack(fields_, sampled.attr)) return;
     out_.Append(",\"callchain\":[");
-    size_t comma = 1;
-    for (const StackFrame& frame : walker_.Walk(sampled)) {
-      out_.Append(FrameText(sampled.thread, frame, fields_, true).substr(std::exchange(comma, 0)));
-    }
+    PrintStack(fields_, sampled);
     out_.Append(']');
   }
 
@@ -145,7 +147,8 @@ class JsonPrinter : public ScriptPrinter {
 
 std::unique_ptr<ScriptPrinter> NewJsonPrinter(const PerfScriptOptions& options, Replay& replay,
                                               TextSink& out) {
-  return std::make_unique<JsonPrinter>(options, replay, out);
+  return std::make_unique<JsonPrinter>(options, replay,
+                                       FrameFormat{PrintFrameStart, AppendFrameRest}, out);
 }
 
 }  // namespace perfrig

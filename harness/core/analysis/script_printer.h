@@ -2,31 +2,31 @@
 #pragma once
 
 #include "harness/core/analysis/script.h"
-#include "harness/core/machine/address_cache.h"
+#include "harness/core/analysis/script_output.h"
 
 namespace perfrig {
 
 class ScriptPrinter {
  public:
-  ScriptPrinter(const PerfScriptOptions& options, Replay& replay, TextSink& out);
+  ScriptPrinter(const PerfScriptOptions& options, Replay& replay, FrameFormat format,
+                TextSink& out);
   virtual ~ScriptPrinter() = default;
 
   virtual void Print(const Event& event, ScriptFields fields, const ThreadSample& sampled) = 0;
 
- protected:
-  // Appends one function of a stack, or the sampled instruction itself.
-  virtual void FormatFrame(const CodeFrame& frame, ScriptFields fields, bool in_stack,
-                           std::string& text) = 0;
+  ScriptOutput& output() { return output_; }
 
-  // What FormatFrame() makes of each function at the address. It is worked out once, and lasts
-  // until the next call.
-  std::string_view FrameText(const Thread& thread, const StackFrame& frame, ScriptFields fields,
-                             bool in_stack) {
-    const uint32_t variant = fields.bits() << 2 | in_stack << 1 | frame.is_unwound;
-    const auto key = AddressKey::Of(frame.address, machine_.VersionOf(thread, frame.mode), variant);
-    const TextSpan* span = known_frames_.Find(key);
-    if (!span) span = &known_frames_.Put(key, AddFrameText(thread, frame, fields, in_stack));
-    return {frame_texts_.data() + span->start, span->size};
+ protected:
+  void PrintSampledFrame(ScriptFields fields, const ThreadSample& sampled) {
+    output_.AddFrame(sampled.thread, {sampled.sample.ip, sampled.mode}, fields, FramePlace::kAlone);
+  }
+
+  void PrintStack(ScriptFields fields, const ThreadSample& sampled) {
+    FramePlace place = FramePlace::kFirstInStack;
+    for (const StackFrame& frame : walker_.Walk(sampled)) {
+      output_.AddFrame(sampled.thread, frame, fields,
+                       std::exchange(place, FramePlace::kLaterInStack));
+    }
   }
 
   bool ShowsStack(ScriptFields fields, const Attr& attr) const {
@@ -41,20 +41,11 @@ class ScriptPrinter {
   const PerfScriptOptions& options_;
   Replay& replay_;
   Machine& machine_;
-  TextSink& out_;
-  StackWalker walker_;
+  ScriptOutput output_;
+  TextSink& out_ = output_.text();
 
  private:
-  struct TextSpan {
-    uint32_t start;
-    uint32_t size;
-  };
-
-  TextSpan AddFrameText(const Thread& thread, const StackFrame& frame, ScriptFields fields,
-                        bool in_stack);
-
-  AddressCache<TextSpan> known_frames_;
-  std::string frame_texts_;
+  StackWalker walker_;
   std::vector<std::string> register_names_;
 };
 

@@ -24,7 +24,7 @@ void AppendSymbol(const CodeFrame& frame, ScriptFields fields, std::string& text
 
 void AppendDso(const Location& location, std::string& text) {
   text += " (";
-  text += location.dso ? location.dso->name().c_str() : "[unknown]";
+  text += location.dso ? std::string_view(location.dso->name()) : "[unknown]";
   text += ')';
 }
 
@@ -37,6 +37,24 @@ void AppendBranchFlags(const BranchEntry& branch, std::string& text) {
   text += std::to_string(branch.cycles) + '/' + BranchTypeName(branch) + '/';
   text += kSpeculation[branch.speculation];
   text += ' ';
+}
+
+void PrintFrameStart(Address address, FramePlace place, TextSink& out) {
+  out.Append(place == FramePlace::kAlone ? ' ' : '\t');
+  out.AppendHex(Raw(address), kWordWidth);
+}
+
+void AppendFrameRest(const CodeFrame& frame, ScriptFields fields, bool in_stack,
+                     std::string& text) {
+  const Location& at = frame.location;
+  if (fields.Has(kSymbol)) AppendSymbol(frame, fields, text);
+  if (fields.Has(kDso) && !frame.is_inlined()) AppendDso(at, text);
+  if (fields.Has(kSourceLine) && at.dso) {
+    const std::string line = frame.SourceLine();
+    text += "\n  " + (line.empty() ? ObjectAndAddress(at) : line);
+  }
+  if (frame.is_inlined()) text += " (inlined)";
+  if (in_stack) text += '\n';
 }
 
 class TextPrinter : public ScriptPrinter {
@@ -67,21 +85,6 @@ class TextPrinter : public ScriptPrinter {
   }
 
  private:
-  void FormatFrame(const CodeFrame& frame, ScriptFields fields, bool in_stack,
-                   std::string& text) override {
-    const Location& at = frame.location;
-    text += in_stack ? '\t' : ' ';
-    AppendHex(text, Raw(at.address), kWordWidth);
-    if (fields.Has(kSymbol)) AppendSymbol(frame, fields, text);
-    if (fields.Has(kDso) && !frame.is_inlined()) AppendDso(at, text);
-    if (fields.Has(kSourceLine) && at.dso) {
-      const std::string line = frame.SourceLine();
-      text += "\n  " + (line.empty() ? ObjectAndAddress(at) : line);
-    }
-    if (frame.is_inlined()) text += " (inlined)";
-    if (in_stack) text += '\n';
-  }
-
   void PrintSigned(int32_t number, size_t width) {
     number < 0 ? out_.AppendRight(std::to_string(number), width)
                : out_.AppendDecimal(number, width);
@@ -149,14 +152,9 @@ class TextPrinter : public ScriptPrinter {
   }
 
   void PrintCode(ScriptFields fields, const ThreadSample& sampled) {
-    if (!ShowsStack(fields, sampled.attr)) {
-      out_.Append(FrameText(sampled.thread, {sampled.sample.ip, sampled.mode}, fields, false));
-      return;
-    }
+    if (!ShowsStack(fields, sampled.attr)) return PrintSampledFrame(fields, sampled);
     out_.Append('\n');
-    for (const StackFrame& frame : walker_.Walk(sampled)) {
-      out_.Append(FrameText(sampled.thread, frame, fields, true));
-    }
+    PrintStack(fields, sampled);
   }
 
   void PrintAfterCode(ScriptFields fields, const ThreadSample& sampled) {
@@ -209,7 +207,8 @@ class TextPrinter : public ScriptPrinter {
 
 std::unique_ptr<ScriptPrinter> NewTextPrinter(const PerfScriptOptions& options, Replay& replay,
                                               TextSink& out) {
-  return std::make_unique<TextPrinter>(options, replay, out);
+  return std::make_unique<TextPrinter>(options, replay,
+                                       FrameFormat{PrintFrameStart, AppendFrameRest}, out);
 }
 
 }  // namespace perfrig

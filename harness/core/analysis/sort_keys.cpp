@@ -21,7 +21,7 @@ KeyValue Number(const KeySource& source) {
 
 KeyValue Trace(const KeySource& source) {
   const bool is_tracepoint = source.sampled.attr.type == EventType::kTracepoint;
-  return {.text = source.texts.Intern(is_tracepoint ? std::string(source.trace) : "N/A")};
+  return {.text = source.texts.Intern(is_tracepoint ? source.trace : "N/A")};
 }
 
 template <auto Order, std::string (*Text)(const DataSource&)>

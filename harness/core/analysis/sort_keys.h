@@ -1,7 +1,7 @@
 // What a histogram can group and order by, under the names of `perf report --sort`.
 #pragma once
 
-#include <unordered_set>
+#include <absl/container/node_hash_set.h>
 
 #include "harness/core/analysis/code_frame.h"
 
@@ -10,10 +10,12 @@ namespace perfrig {
 // Equal texts get equal pointers, which last as long as the pool.
 class TextPool {
  public:
-  const std::string* Intern(std::string text) { return &*texts_.insert(std::move(text)).first; }
+  const std::string* Intern(std::string_view text) {
+    return &*texts_.emplace(absl::string_view(text.data(), text.size())).first;
+  }
 
  private:
-  std::unordered_set<std::string> texts_;
+  absl::node_hash_set<std::string> texts_;
 };
 
 // Values are ordered by number, then by text. The text, if there is one, is what is shown.

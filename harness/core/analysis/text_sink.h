@@ -32,7 +32,11 @@ class TextSink {
   void AppendRight(std::string_view text, size_t width);
   // As "%*lu", or with a fill of '0' as "%0*lu". The width is at most 32.
   void AppendDecimal(uint64_t value, size_t width = 0, char fill = ' ');
+  // As "%*lx". The width is at most 16.
+  void AppendHex(uint64_t value, size_t width = 0);
 
+  // How much is yet to be drained.
+  size_t buffered() const { return at_ - buffer_.data(); }
   bool ok() const { return status_.has_value(); }
   // Gives the first error that any write met.
   Result<void> Flush();
@@ -40,6 +44,7 @@ class TextSink {
  private:
   size_t room() const { return buffer_.data() + buffer_.size() - at_; }
   void AppendLong(std::string_view text);
+  char* AppendPadding(size_t digits, size_t width, char fill);
 
   Drain drain_;
   std::vector<char> buffer_;

@@ -19,6 +19,8 @@ namespace {
 constexpr std::string_view kUnprintable = "[FAILED TO PARSE]";
 // Each failed trial may have taken a second.
 constexpr int kMostFailedTrials = 3;
+constexpr size_t kRemembered = 16384;
+constexpr size_t kLongestRemembered = 512;
 
 // libtraceevent crashes or spins on some malformed formats, so each is tried in a child first.
 bool Survives(const std::function<void()>& trial) {
@@ -67,12 +69,24 @@ class TracepointText::Printer {
   Printer(const Printer&) = delete;
   ~Printer() { trace_seq_destroy(&text_); }
 
-  std::string_view Print(uint64_t id, Bytes raw, Cpu cpu) {
+  std::string_view Print(uint64_t id, Bytes raw, Cpu cpu, uint64_t generation) {
     const auto found = formats_.find(id);
     if (found == formats_.end()) return {};
     Format& format = found->second;
     if (!format.tried) Prepare(format);
-    return Print(format, raw, cpu);
+
+    // libtraceevent takes a microsecond for a record, and most are the same as a recent one.
+    const std::string_view fields = AsText(raw).substr(std::min(format.unprinted_size, raw.size()));
+    Recent& recent = recent_[(std::hash<std::string_view>()(fields) + id) % recent_.size()];
+    if (recent.format == &format && recent.generation == generation && recent.fields == fields) {
+      return recent.text;
+    }
+    const std::string_view text = Print(format, raw, cpu);
+    if (text == kUnprintable || fields.size() + text.size() > kLongestRemembered) return text;
+    recent.format = &format;
+    recent.generation = generation;
+    recent.fields = fields;
+    return recent.text = text;
   }
 
  private:
@@ -80,7 +94,15 @@ class TracepointText::Printer {
     const TracepointFormat* source = nullptr;
     bool tried = false;
     tep_event* event = nullptr;
+    size_t unprinted_size = 0;  // Of the fields that all records start with, such as the pid.
     std::optional<TracepointGuard> guard;
+  };
+
+  struct Recent {
+    const Format* format = nullptr;
+    uint64_t generation = 0;
+    std::string fields;
+    std::string text;
   };
 
   // The recorder's own long may be narrower than its kernel's, which the page header shows.
@@ -106,7 +128,12 @@ class TracepointText::Printer {
     const TracepointFormat& source = *format.source;
     tep_parse_format(tep_.get(), &format.event, source.text.data(), source.text.size(),
                      source.system.c_str());
-    if (format.event != nullptr) format.guard = TracepointGuard::For(*format.event);
+    if (format.event == nullptr) return;
+    format.guard = TracepointGuard::For(*format.event);
+    const tep_format_field* first = format.event->format.fields;
+    if (first != nullptr && source.text.find("REC->common_") == std::string::npos) {
+      format.unprinted_size = first->offset;
+    }
   }
 
   void Prepare(Format& format) {
@@ -146,6 +173,7 @@ class TracepointText::Printer {
   std::optional<KernelFunction> function_;
   std::unique_ptr<tep_handle, void (*)(tep_handle*)> tep_{tep_alloc(), tep_free};
   std::unordered_map<uint64_t, Format> formats_;
+  std::vector<Recent> recent_ = std::vector<Recent>(kRemembered);
   int failed_trials_ = 0;
   std::unique_ptr<std::byte[]> buffer_ =
       std::make_unique<std::byte[]>(TracepointGuard::kBufferSize);
@@ -165,7 +193,7 @@ std::string_view TracepointText::Of(const Event& event, const Sample& sample) {
     printer_ = std::make_unique<Printer>(DecodeTracingData(*stored).value_or(TracingData()),
                                          find_function_);
   }
-  return printer_->Print(event.attr.config, sample.raw.bytes(), sample.cpu);
+  return printer_->Print(event.attr.config, sample.raw.bytes(), sample.cpu, generation_);
 }
 
 }  // namespace perfrig

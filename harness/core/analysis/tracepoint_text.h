@@ -26,6 +26,8 @@ class TracepointText {
   // Such as "prev_comm=work prev_pid=98 ...". Empty if the event is no tracepoint or the recording
   // lacks its format. The text lasts until the next call.
   std::string_view Of(const Event& event, const Sample& sample);
+  // Call it when the finder may have new answers.
+  void ForgetFunctions() { ++generation_; }
 
  private:
   class Printer;
@@ -33,6 +35,7 @@ class TracepointText {
   const Metadata& metadata_;
   FunctionFinder find_function_;
   std::unique_ptr<Printer> printer_;
+  uint64_t generation_ = 0;
 };
 
 }  // namespace perfrig

@@ -49,11 +49,11 @@ class Reader {
     if (next_ == end_ && !Refill()) [[unlikely]]
       return nullptr;
     // A round is larger than the nearest caches, and in time order its records lie far apart.
-if (end_ - next_ > kRecordsAhead) {
-  const std::byte* later = next_[kRecordsAhead].record;
-  __builtin_prefetch(later);
-  __builtin_prefetch(later + 64);
-}
+    if (end_ - next_ > kRecordsAhead) {
+      const std::byte* later = next_[kRecordsAhead].record;
+      __builtin_prefetch(later);
+      __builtin_prefetch(later + 64);
+    }
     const RecordKey& key = *next_++;
     const RecordHeader header = RecordHeader::At(key.record, entry_.view.order);
     entry_.view.type = header.type;

@@ -1,6 +1,7 @@
 // What `record` writes of its own: features, build ids, and records of what was already there.
 #include <sys/mman.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -76,6 +77,35 @@ DEFINE_CASE(record_header, the_header_describes_the_machine_and_the_session) {
   }
 }
 
+DEFINE_CASE(record_header, flags_and_configuration_choose_where_build_ids_go, .on = kPerf) {
+  if (rig.version() >= Version{6, 17}) {
+    return rig.context().Skip({"since 6.17, build ids go into the maps", "none is needed"});
+  }
+  struct Choice {
+    const char* flags;
+    const char* setting;
+    bool table;
+    bool cache;
+  };
+  // The cache stays once it is there.
+  for (const Choice& choice : {Choice{"-B", "cache", false, false},
+                               {"--buildid-mmap", "cache", false, false},
+                               {"-N", "cache", true, false},
+                               {"", "skip", false, false},
+                               {"", "no-cache", true, false},
+                               {"", "cache", true, true}}) {
+    ASSERT_OK(WriteFile(rig.Path(".perfconfig"),
+                        fmt::format("[record]\nbuild-id = {}\n", choice.setting)));
+    MockSession session{rig};
+    ASSERT_OK(session.Run(fmt::format("record -e cycles {}", choice.flags)));
+    const RecordedFile file = ASSERT_OK(RecordedFile::Read(rig.Path("perf.data")));
+    const std::string what =
+        fmt::format("record {} with build-id = {}", choice.flags, choice.setting);
+    EXPECT_EQ(!file.metadata.features.build_ids.empty(), choice.table) << what;
+    EXPECT_EQ(access(rig.Path(".debug/.build-id").c_str(), F_OK) == 0, choice.cache) << what;
+  }
+}
+
 DEFINE_CASE(record_header, the_two_clocks_are_read_while_it_runs) {
   const auto now = [](clockid_t clock) {
     timespec time{};
@@ -105,11 +135,11 @@ DEFINE_CASE(record_header, the_header_has_the_command_line) {
       << "the stored arguments are '" << ShellQuote(words) << "'";
 }
 
-DEFINE_CASE(record_header, the_kernel_and_its_modules_are_mapped) {
+void ExpectKernelMaps(ToolRig& rig, std::string_view command) {
   MockSession session = Sampling(rig);
   session.options.hardware.files["/proc/modules"] =
       "ext4 8192 1 - Live 0xffffffffc0010000\nvirtio_blk 4096 0 - Live 0xffffffffc0020000";
-  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, "record -c 100000 -e cycles"));
+  const RecordedFile file = ASSERT_OK(RecordFaithfully(session, command));
   std::map<Address, Mmap2Record> maps;
   for (const Mmap2Record& map : BodiesOf<Mmap2Record>(file)) maps[map.start] = map;
   for (const MmapRecord& map : BodiesOf<MmapRecord>(file))
@@ -118,10 +148,18 @@ DEFINE_CASE(record_header, the_kernel_and_its_modules_are_mapped) {
   EXPECT_EQ(kernel.path, "[kernel.kallsyms]_text");
   EXPECT_EQ(kernel.pid, Pid::kNone);
   EXPECT_EQ(kernel.offset, FileOffset{0xffff'ffff'8100'0000});
-  EXPECT_GE(kernel.size, 0x4000);
+  EXPECT_TRUE(kernel.size >= 0x4000 && kernel.size <= 0x3f010000) << "its size is " << kernel.size;
   EXPECT_NE(maps[Address{0xffff'ffff'c001'0000}].path.find("ext4"), std::string::npos);
   EXPECT_EQ(maps[Address{0xffff'ffff'c001'0000}].size, 8192);
   EXPECT_EQ(maps[Address{0xffff'ffff'c002'0000}].size, 4096);
+}
+
+DEFINE_CASE(record_header, the_kernel_and_its_modules_are_mapped) {
+  ExpectKernelMaps(rig, "record -c 100000 -e cycles");
+}
+
+DEFINE_CASE(record_header, the_kernel_and_its_modules_are_mapped_with_build_ids, .on = kPerf) {
+  ExpectKernelMaps(rig, "record -c 100000 -e cycles --buildid-mmap");
 }
 
 DEFINE_CASE(record_header, a_running_process_is_described_from_procfs) {

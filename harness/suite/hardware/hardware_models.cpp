@@ -118,6 +118,12 @@ Result<void> ReadPmus(const YamlNode& node, HardwareModel& model) {
   return {};
 }
 
+Result<void> ReadCpus(const YamlNode& node, HardwareModel& model) {
+  model.cpus = PERFRIG_TRY(node.Number<int>());
+  if (model.cpus >= 1 && model.cpus <= kMostCpus) return {};
+  return node.Fail(fmt::format("a machine has 1 to {} CPUs", kMostCpus));
+}
+
 Result<void> ReadFiles(const YamlNode& node, HardwareModel& model) {
   PERFRIG_TRY(Texts(model.files)(node));
   for (const auto& [path, text] : model.files) PERFRIG_TRY(CheckFilePath(node, path));
@@ -138,11 +144,6 @@ Result<void> ReadHost(const YamlNode& node, HostPolicy& host) {
 
 Result<HardwareModel> ReadModel(const YamlNode& root) {
   HardwareModel model;
-  const auto read_cpus = [&](const YamlNode& node) -> Result<void> {
-    model.cpus = PERFRIG_TRY(node.Number<int>());
-    if (model.cpus >= 1 && model.cpus <= kMostCpus) return {};
-    return node.Fail(fmt::format("a machine has 1 to {} CPUs", kMostCpus));
-  };
   const auto read_architecture = [&](const YamlNode& node) -> Result<void> {
     model.architecture =
         static_cast<Architecture>(PERFRIG_TRY(node.OneOf("architecture", {"x86-64", "arm64"})));
@@ -152,8 +153,8 @@ Result<HardwareModel> ReadModel(const YamlNode& root) {
   keys.insert(keys.begin(),
               {Required("hardware", model.name), Optional("description", model.description),
                Optional("architecture", read_architecture), Optional("vendor", model.vendor),
-               Required("cpus", read_cpus),
                Optional("host", [&](const YamlNode& node) { return ReadHost(node, model.host); })});
+  std::ranges::find(keys, "cpus", &YamlField::key)->required = true;
   PERFRIG_TRY(ReadMap(root, keys));
   return model;
 }
@@ -161,7 +162,8 @@ Result<HardwareModel> ReadModel(const YamlNode& root) {
 }  // namespace
 
 std::vector<YamlField> HardwareChangeKeys(HardwareModel& model) {
-  return {Optional("pmus", [&](const YamlNode& node) { return ReadPmus(node, model); }),
+  return {Optional("cpus", [&](const YamlNode& node) { return ReadCpus(node, model); }),
+          Optional("pmus", [&](const YamlNode& node) { return ReadPmus(node, model); }),
           Optional("files", [&](const YamlNode& node) { return ReadFiles(node, model); })};
 }
 

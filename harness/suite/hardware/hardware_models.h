@@ -9,7 +9,7 @@ namespace perfrig {
 
 inline constexpr std::string_view kDefaultHardware = "intel";
 
-// The keys that add to a model, or change its PMUs: `pmus` and `files`.
+// The keys that add to a model, or change it: `cpus`, `pmus` and `files`.
 std::vector<YamlField> HardwareChangeKeys(HardwareModel& model);
 
 // Every model, checked. A name that stands twice is an error.

@@ -19,6 +19,7 @@ struct TaskStatus {
   std::string comm;
   Pid pid{};
   Pid parent{};
+  std::string state;
 };
 
 // A model may have tasks of its own, which its files describe.
@@ -36,7 +37,7 @@ std::optional<TaskStatus> StatusOf(Tid tid, const HardwareModel& hardware) {
   const auto pid = [&](std::string_view label) {
     return Pid{static_cast<int>(std::strtol(value(label).c_str(), nullptr, 10))};
   };
-  return TaskStatus{value("Name:\t"), pid("\nTgid:"), pid("\nPPid:")};
+  return TaskStatus{value("Name:\t"), pid("\nTgid:"), pid("\nPPid:"), value("\nState:\t")};
 }
 
 // A line of /proc/PID/maps.
@@ -124,6 +125,12 @@ void HostTasks::Exit(Pid pid) {
 bool HostTasks::AnyOnTheWayOut() const {
   return std::any_of(processes_.begin(), processes_.end(),
                      [](const auto& process) { return process.second.threads.empty(); });
+}
+
+bool HostTasks::FirstIsBusy() const {
+  const std::string state =
+      StatusOf(MainThreadOf(first_), machine_.hardware()).value_or(TaskStatus()).state;
+  return state.starts_with('R') || state.starts_with('D');
 }
 
 std::vector<int> HostTasks::descriptors() const {

@@ -22,6 +22,8 @@ class HostTasks {
   // Ends all its threads on the mock. On the host it may still be on its way out.
   void Exit(Pid pid);
   bool AnyOnTheWayOut() const;
+  // Whether the first process is running on the host, or about to.
+  bool FirstIsBusy() const;
 
   // A descriptor for each process, which turns readable when it has ended.
   std::vector<int> descriptors() const;

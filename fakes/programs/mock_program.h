@@ -29,6 +29,9 @@ struct MockOptions {
   std::function<void(const LoggedCall&)> log;
   // Gets each record that the kernel puts in a forward ring, in the order of that ring.
   std::vector<std::string>* delivered = nullptr;
+  // A watched program waits to start until the first one sleeps. So a tool is waiting for its
+  // workload before that ends, however busy the host is.
+  bool awaits_tool = false;
   // Passes SIGINT, SIGTERM and SIGHUP on to the program instead of dying of them.
   bool forward_signals = false;
 };

@@ -140,7 +140,8 @@ bool MockServer::Advance() {
   if (jobs_.empty()) return false;
   Job& job = jobs_.front();
   // Only another process can be reading while this thread waits for its answer.
-  if (job.connection.request.call == Call::kStart && pipes_.AwaitsReader()) {
+  if (job.connection.request.call == Call::kStart &&
+      (pipes_.AwaitsReader() || (job.done == 0 && options_.awaits_tool && tasks_.FirstIsBusy()))) {
     if (!waiting_since_) waiting_since_ = Clock::now();
     if (Clock::now() - *waiting_since_ < kPatience) return false;
     pipes_.GiveUpOnReaders();

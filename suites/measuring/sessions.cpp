@@ -16,47 +16,68 @@ namespace {
 DEFINE_SUITE(sessions, "Control commands, switched output and the times of runs", .on = kPerf,
              .needs = {kRunsOnMock});
 
-// Of the five programs that the shell starts, the second and the last run while events are on.
-MockSession Steered(ToolRig& rig) {
+constexpr std::string_view kControl = "--control fifo:control,answers";
+
+// The script can `tell` perf a command, and have it `switch` its output. perf takes the signal for
+// that only in its main loop, and has acted on it by the second answer after.
+MockSession Steered(ToolRig& rig, const std::string& script) {
   for (const char* name : {"control", "answers"})
     EXPECT_EQ(mkfifo(rig.Path(name).c_str(), 0600), 0);
   MockSession session = Sampling(rig);
-  session.program = {"sh", "-c",
-                     "then_work() { echo $1 >control; read answer <answers; sleep 0; }; "
-                     "for command in ping enable disable ping enable; do then_work $command; done"};
+  session.program = {
+      "sh", "-c",
+      "tell() { echo $1 >control; read answer <answers; }; "
+      "switch() { tell ping; kill -USR2 $PPID; tell ping; tell ping; sleep 0.02; }; " +
+          script};
   return session;
 }
-constexpr std::string_view kControl = "-D -1 --control fifo:control,answers";
+
+// Of its five programs, the second and the last run while events are on.
+constexpr const char* kOnAndOff =
+    "for command in ping enable disable ping enable; do tell $command; sleep 0; done";
 
 DEFINE_CASE(sessions, stat_counts_only_between_enable_and_disable) {
-  MockSession session = Steered(rig);
-  ASSERT_OK(session.Run(fmt::format("stat -x; -e instructions {}", kControl)));
+  MockSession session = Steered(rig, kOnAndOff);
+  ASSERT_OK(session.Run(fmt::format("stat -x; -e instructions -D -1 {}", kControl)));
   const std::vector<CountLine> rows = ParseCountLines(session.err, StatForm::kCsv);
   ASSERT_EQ(rows.size(), 1);
   EXPECT_EQ(rows[0].value, "120000000");
 }
 
 DEFINE_CASE(sessions, record_samples_only_between_enable_and_disable) {
-  MockSession session = Steered(rig);
-  const RecordedFile file = ASSERT_OK(
-      RecordFaithfully(session, fmt::format("record -B -c 1000000 -e instructions {}", kControl)));
+  MockSession session = Steered(rig, kOnAndOff);
+  const RecordedFile file = ASSERT_OK(RecordFaithfully(
+      session, fmt::format("record -B -c 1000000 -e instructions -D -1 {}", kControl)));
   EXPECT_EQ(file.SamplesOf("instructions"), 120);
 }
 
-DEFINE_CASE(sessions, switched_files_share_the_samples_between_them) {
-  MockSession session = Sampling(rig);
-  // A file is named after the hundredth of a second in which it was closed.
-  session.program = {"sh", "-c",
-                     "kill -USR2 $PPID; until set -- part.2*; [ -e $1 ]; do :; done; sleep 0.02"};
-  ASSERT_OK(session.Run("record -c 1000000 -e instructions --switch-output -o part"));
-  std::vector<uint64_t> samples;
+// Each is named after the hundredth of a second in which it was closed.
+std::vector<std::string> Parts(ToolRig& rig) {
+  std::vector<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator(rig.Path())) {
-    if (!entry.path().filename().native().starts_with("part.2")) continue;
-    const RecordedFile file = ASSERT_OK(RecordedFile::Read(entry.path()));
+    if (entry.path().filename().native().starts_with("part.2")) paths.push_back(entry.path());
+  }
+  return paths;
+}
+
+DEFINE_CASE(sessions, switched_files_share_the_samples_between_them) {
+  MockSession session = Steered(rig, "switch; exit");
+  ASSERT_OK(session.Run(
+      fmt::format("record -c 1000000 -e instructions --switch-output -o part {}", kControl)));
+  std::vector<uint64_t> samples;
+  for (const std::string& path : Parts(rig)) {
+    const RecordedFile file = ASSERT_OK(RecordedFile::Read(path));
     EXPECT_TRUE(file.report.sound()) << file.report.ToString();
     samples.push_back(file.SamplesOf("instructions"));
   }
   EXPECT_EQ(samples, std::vector<uint64_t>(2, 60));
+}
+
+DEFINE_CASE(sessions, only_the_last_switched_files_are_kept) {
+  MockSession session = Steered(rig, "switch; switch; exit");
+  ASSERT_OK(session.Run(
+      fmt::format("record -e cycles --switch-output --switch-max-files 2 -o part {}", kControl)));
+  EXPECT_EQ(Parts(rig).size(), 2);
 }
 
 // The numbers at the start of each line that has `mark`.

@@ -325,14 +325,8 @@ DEFINE_CASE(stat, the_default_events_count_without_a_pmu) {
 DEFINE_CASE(stat, output_goes_to_a_file_and_the_status_is_the_programs) {
   MockSession session = Counting(rig);
   ASSERT_OK(session.Run("stat -x; -o counts -e cycles"));
-  // perf loses the status of a program that ends before perf waits for it, so the shell lingers.
-  std::optional<int> code;
-  for (const char* seconds : {"0", "0.1", "1", "5"}) {
-    session.program = {"sh", "-c", fmt::format("sleep {}; exit 7", seconds)};
-    code = ASSERT_OK(session.Try("stat -x; -o counts --append -i -e branches")).code();
-    if (code != 0) break;
-  }
-  EXPECT_EQ(code, 7);
+  session.program = {"sh", "-c", "exit 7"};
+  EXPECT_EQ(ASSERT_OK(session.Try("stat -x; -o counts --append -e branches")).code(), 7);
   const Table table{StatForm::kCsv,
                     ParseCountLines(ASSERT_OK(ReadFile(rig.Path("counts"))), StatForm::kCsv)};
   table.ExpectCount("cycles", Of(kCycles));

@@ -36,6 +36,7 @@ Result<ExitStatus> MockSession::Try(std::vector<std::string> words) {
   delivered.clear();
   options.log = [this](const LoggedCall& call) { calls.push_back(call); };
   options.delivered = &delivered;
+  options.awaits_tool = true;
   options.system_folder = ReusedFolder(rig.Path());
 
   const FileDescriptor out_file = PERFRIG_TRY(CreateAnew(rig.Path("stdout")));

@@ -12,13 +12,13 @@ from inputs import Inputs
 from measure import Bench
 
 PARTS = {"agreement": parts.agreement, "targets": parts.targets, "scaling": parts.scaling,
-         "sweep": parts.sweep}
+         "sweep": parts.sweep, "commands": parts.commands}
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser("ci/bench", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help=f"of: {', '.join(PARTS)} (default: all but sweep)")
+                        help=f"of: {', '.join(PARTS)} (default: the first three)")
     parser.add_argument("--perfrig", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--perf", action="append", metavar="PATH",
                         help="may be repeated; the first records, and the fastest counts")

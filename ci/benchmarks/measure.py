@@ -17,7 +17,7 @@ SECONDS_WORTH_REPEATING = 5
 class Job:
     name: str
     arguments: str
-    recording: Callable[[], Path]
+    recording: Optional[Callable[[], Path]] = None
     compare: Optional[Callable] = None
     speedup: float = 1
     memory_share: Optional[float] = None
@@ -48,9 +48,10 @@ class Bench:
 
     @contextmanager
     def started(self, before, job, after=(), stdout=subprocess.DEVNULL):
-        recording = job.recording()
+        recording = job.recording and job.recording()
         feeder = subprocess.Popen(["cat", recording], stdout=subprocess.PIPE) if job.piped else None
-        argv = [*before, *job.arguments.split(), "-i", "-" if job.piped else recording, *after]
+        source = ["-i", "-" if job.piped else recording] if recording else []
+        argv = [*before, *job.arguments.split(), *source, *after]
         with subprocess.Popen(argv, stdin=feeder.stdout if feeder else subprocess.DEVNULL,
                               stdout=stdout, stderr=subprocess.DEVNULL) as process:
             if feeder:
@@ -72,7 +73,8 @@ class Bench:
     def cost(self, program, job):
         # A child of this process would inherit its peak memory, so GNU time takes the reading.
         reading = self.scratch / "peak"
-        job.recording()
+        if job.recording:
+            job.recording()
         start = time.perf_counter()
         with self.started(["time", "-f", "%M", "-o", reading, program], job):
             pass

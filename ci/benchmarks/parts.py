@@ -104,3 +104,19 @@ def sweep(bench, inputs):
     ]
     for job in bench.chosen(jobs):
         bench.race(job)
+
+
+def commands(bench, inputs):
+    record = f"record -N -e cpu-clock -o {bench.scratch / 'brief.data'}"
+    stacks = partial(inputs.standard, "fp")
+    jobs = [
+        Job("stat", "stat -- true"),
+        Job("stat -r 100", "stat -r 100 -- true"),
+        Job("stat -a", "stat -a -- true"),
+        Job("record", f"{record} -- true"),
+        Job("record -a", f"{record} -a -- true"),
+        Job("report --header-only", "report --header-only", stacks),
+        Job("report --stats", "report --stats", stacks),
+    ]
+    for job in bench.chosen(jobs):
+        bench.race(job)

@@ -68,7 +68,7 @@ class FrameFiller {
   std::string texts_;
 };
 
-// Whether a frame that has these fields shows anything that depends on its symbol.
+// Whether the frame shows anything that depends on its symbol.
 inline bool NeedsSymbol(const GappedText::Gap& gap) {
   return gap.with_inlines || gap.fields.Has(ScriptField::kSymbol | ScriptField::kSourceLine);
 }

@@ -140,9 +140,12 @@ std::optional<Attr> ByArmAlias(const SystemFiles& files, Attr attr) {
       {"cpu_cycles", "inst_retired", "l1d_cache", "l1d_cache_refill", "br_retired", "br_mis_pred",
        "bus_cycles", "stall_frontend", "stall_backend"});
   const auto event = static_cast<uint32_t>(attr.config);
-  if (attr.type != EventType::kHardware || event >= kAliases.size()) return std::nullopt;
+  const uint64_t pmu_type = attr.config >> kExtendedTypeShift;
+if (attr.type != EventType::kHardware || pmu_type == 0 || event >= kAliases.size()) {
+return std::nullopt;
+}
   for (const Pmu& pmu : CorePmus(files)) {
-    if (Raw(pmu.type()) != attr.config >> kExtendedTypeShift || !pmu.FindAlias(kAliases[event]))
+    if (Raw(pmu.type()) != pmu_type || !pmu.FindAlias(kAliases[event]))
       continue;
     const auto own = ParseEvent(fmt::format("{}/{}/", pmu.name(), kAliases[event]), files);
     if (!own) break;

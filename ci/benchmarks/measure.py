@@ -74,7 +74,8 @@ class Bench:
         # A child of this process would inherit its peak memory, so GNU time takes the reading.
         reading = self.scratch / "peak"
         if job.recording:
-            job.recording()
+            # Or the first program to read a kept input would pay for the disk.
+            subprocess.run(["cat", job.recording()], stdout=subprocess.DEVNULL, check=True)
         start = time.perf_counter()
         with self.started(["time", "-f", "%M", "-o", reading, program], job):
             pass

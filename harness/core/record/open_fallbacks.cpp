@@ -141,12 +141,11 @@ std::optional<Attr> ByArmAlias(const SystemFiles& files, Attr attr) {
        "bus_cycles", "stall_frontend", "stall_backend"});
   const auto event = static_cast<uint32_t>(attr.config);
   const uint64_t pmu_type = attr.config >> kExtendedTypeShift;
-if (attr.type != EventType::kHardware || pmu_type == 0 || event >= kAliases.size()) {
-return std::nullopt;
-}
+  if (attr.type != EventType::kHardware || pmu_type == 0 || event >= kAliases.size()) {
+    return std::nullopt;
+  }
   for (const Pmu& pmu : CorePmus(files)) {
-    if (Raw(pmu.type()) != pmu_type || !pmu.FindAlias(kAliases[event]))
-      continue;
+    if (Raw(pmu.type()) != pmu_type || !pmu.FindAlias(kAliases[event])) continue;
     const auto own = ParseEvent(fmt::format("{}/{}/", pmu.name(), kAliases[event]), files);
     if (!own) break;
     attr.type = own->attr.type;

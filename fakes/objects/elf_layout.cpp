@@ -133,7 +133,8 @@ class LayoutBuilder {
     ByteWriter names;
     for (const FakeSymbol& symbol : object_.symbols) {
       if (symbol.dynamic != dynamic) continue;
-      table.push_back({AddString(symbol.name, names), InfoOf(symbol), STV_DEFAULT,
+      table.push_back({AddString(symbol.name, names), InfoOf(symbol),
+                       static_cast<uint8_t>(symbol.hidden ? STV_HIDDEN : STV_DEFAULT),
                        PERFRIG_TRY(SectionOf(symbol)), Raw(symbol.address), symbol.size});
     }
     for (const auto* imports : {&object_.bound_imports, &object_.imports}) {

@@ -33,6 +33,7 @@ struct FakeSymbol {
   Binding binding = Binding::kGlobal;
   Type type = Type::kFunction;
   bool dynamic = false;  // In .dynsym instead of .symtab.
+  bool hidden = false;
 
   // Debug information, for a symbol with a source file.
   std::string source;

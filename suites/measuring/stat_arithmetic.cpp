@@ -270,15 +270,19 @@ DEFINE_CASE(stat, intervals_add_up_to_the_total) {
   MockSession session = Counting(rig);
   session.options.workload = Shares({1, 2, 4});
   session.program = {"sh", "-c", "sleep 0.03; sleep 0.03; exit"};
-  double sum = 0;
-  const Rows rows = ASSERT_OK(Stat(session, StatForm::kCsv, "-I 10 -e branches", StatPlace::kName));
-  for (const CountLine& row : rows) sum += std::strtod(row.value.c_str(), nullptr);
-  EXPECT_EQ(sum, 7 * Of(kBranches)) << "over " << rows.size() << " intervals";
+  std::map<std::string, double> sums;
+  const Rows rows = ASSERT_OK(
+      Stat(session, StatForm::kCsv, "-I 10 -e branches,{cycles,instructions}", StatPlace::kName));
+  for (const CountLine& row : rows) sums[row.event] += std::strtod(row.value.c_str(), nullptr);
+  EXPECT_EQ(sums["branches"], 7 * Of(kBranches));
+  EXPECT_EQ(sums["cycles"], 7 * Of(kCycles));
+  EXPECT_EQ(sums["instructions"], 7 * Of(kInstructions));
 }
 
 DEFINE_CASE(stat, an_alias_has_the_scale_and_unit_of_sysfs) {
   MockSession session = Counting(rig);
-  AddPmuFile(session.options.hardware, "cpu", "events/mem-stores.scale", "6.103515625e-5");
+  AddPmuFile(session.options.hardware, "cpu", "events/mem-stores.scale",
+             "6.1035156250000000000000000000e-5");
   AddPmuFile(session.options.hardware, "cpu", "events/mem-stores.unit", "MiB");
   for (const StatForm form : kForms) {
     const Table table{form, ASSERT_OK(Stat(session, form, "-e cpu/mem-stores/"))};

@@ -22,6 +22,7 @@ static Result<void> ReadYaml(const YamlNode& node, FakeSymbol& symbol) {
                 Optional("binding", Word(symbol.binding, {"global", "local", "weak"})),
                 Optional("type", Word(symbol.type, {"function", "data", "label", "indirect"})),
                 Optional("dynamic", symbol.dynamic),
+                Optional("hidden", symbol.hidden),
                 Optional("source", symbol.source),
                 Optional("lines", symbol.lines),
                 Optional("inlines", symbol.inlines),

@@ -9,7 +9,7 @@ namespace {
 
 DEFINE_SUITE(wakeup, "Waking a ring's reader", .on = kMock | kKernel, .needs = {"breakpoints"});
 
-constexpr size_t kSampleSize = 16;
+constexpr size_t kWakingSampleSize = 16;
 
 Attr EverySamples(uint32_t samples, int word = 0) {
   Attr attr = Sampling(Stores(word), 1);
@@ -30,7 +30,7 @@ Numbers Wakeups(KernelRig& rig, const Attr& attr, uint64_t samples,
   for (uint64_t sample = 1; sample <= samples; ++sample) {
     rig.self().Store(1);
     if (event.Poll() == POLLIN) woken.push_back(sample);
-    if (mode == RingBuffer::Mode::kKeep) event.ring().Consume(kSampleSize);
+    if (mode == RingBuffer::Mode::kKeep) event.ring().Consume(kWakingSampleSize);
   }
   return woken;
 }
@@ -44,7 +44,7 @@ DEFINE_CASE(wakeup, comes_with_every_nth_sample) {
 }
 
 DEFINE_CASE(wakeup, comes_each_time_the_watermark_is_passed) {
-  EXPECT_EQ(Wakeups(rig, EveryBytes(5 * kSampleSize), 17), (Numbers{6, 11, 16}));
+  EXPECT_EQ(Wakeups(rig, EveryBytes(5 * kWakingSampleSize), 17), (Numbers{6, 11, 16}));
 }
 
 DEFINE_CASE(wakeup, watermark_is_not_a_number_of_samples) {
@@ -53,17 +53,17 @@ DEFINE_CASE(wakeup, watermark_is_not_a_number_of_samples) {
 }
 
 DEFINE_CASE(wakeup, comes_at_half_the_ring_by_default) {
-  const uint64_t half = PageSize() / 2 / kSampleSize;
+  const uint64_t half = PageSize() / 2 / kWakingSampleSize;
   EXPECT_EQ(Wakeups(rig, EverySamples(0), 2 * half + 1), (Numbers{half + 1, 2 * half + 1}));
 }
 
 DEFINE_CASE(wakeup, watermark_is_at_most_the_ring) {
-  const uint64_t whole = PageSize() / kSampleSize;
+  const uint64_t whole = PageSize() / kWakingSampleSize;
   EXPECT_EQ(Wakeups(rig, EveryBytes(1 << 30), whole + 1), Numbers{whole + 1});
 }
 
 DEFINE_CASE(wakeup, backward_ring_has_a_watermark_too) {
-  EXPECT_EQ(Wakeups(rig, EveryBytes(5 * kSampleSize, {"write_backward"}), 12,
+  EXPECT_EQ(Wakeups(rig, EveryBytes(5 * kWakingSampleSize, {"write_backward"}), 12,
                     RingBuffer::Mode::kOverwrite),
             (Numbers{6, 11}));
 }

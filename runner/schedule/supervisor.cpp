@@ -113,6 +113,9 @@ void ForgetParentsCoverage() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   body();
   std::fflush(nullptr);
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check();  // It is an exit handler, and those do not run here.
+#endif
   ExitForkedProcess();
 }
 
@@ -142,9 +145,6 @@ Ending Supervise(double timeout_seconds, const std::function<void()>& body) {
 void ExitForkedProcess() {
 #ifdef PERFRIG_COVERAGE
   __gcov_dump();
-#endif
-#ifdef __SANITIZE_ADDRESS__
-  __lsan_do_leak_check();
 #endif
   _exit(0);
 }

@@ -12,11 +12,6 @@ endfunction()
 perfrig_program(perfrig)
 get_property(case_libraries GLOBAL PROPERTY PERFRIG_CASE_LIBRARIES)
 target_link_libraries(perfrig PRIVATE ${case_libraries})
-if(NOT CMAKE_CROSSCOMPILING)
-  add_custom_command(TARGET perfrig POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
-    COMMAND perfrig manual --output perfrig.1
-    COMMAND perfrig manual --completion --output perfrig.bash)
-endif()
 
 # Each end_to_end/*_test.cpp drives the built program, as a user does.
 if(PERFRIG_TESTS)

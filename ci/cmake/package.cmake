@@ -10,6 +10,10 @@ install(DIRECTORY docs ci/templates DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOUR
   COMPONENT program)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 if(NOT CMAKE_CROSSCOMPILING)
+  # Not straight after the link: the system may still hold the new file open, and refuse to run it.
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY WORKING_DIRECTORY [[${PROJECT_BINARY_DIR}]]
+    COMMAND [[$<TARGET_FILE:perfrig>]] manual --output perfrig.1
+    COMMAND [[$<TARGET_FILE:perfrig>]] manual --completion --output perfrig.bash)" COMPONENT program)
   install(FILES ${PROJECT_BINARY_DIR}/perfrig.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
     COMPONENT program)
   install(FILES ${PROJECT_BINARY_DIR}/perfrig.bash RENAME perfrig

@@ -279,6 +279,21 @@ DEFINE_CASE(stat, intervals_add_up_to_the_total) {
   EXPECT_EQ(sums["instructions"], 7 * Of(kInstructions));
 }
 
+DEFINE_CASE(stat, intervals_share_out_the_running_time_but_not_a_snapshot, .on = kPerf) {
+  MockSession session = Counting(rig, "intel", 1);
+  AddPmuFile(session.options.hardware, "cpu", "events/mem-stores.snapshot", "1");
+  session.program = {"sh", "-c", "sleep 0.03; sleep 0.03; exit"};
+  const Rows rows = ASSERT_OK(Stat(session, StatForm::kCsv, "--no-scale -I 10 -e branches,cpu/mem-stores/", StatPlace::kName));
+  const std::vector<CounterReading> readings = Readings(session);
+  ASSERT_TRUE(readings.size() == 2 && !rows.empty()) << session.err;
+  uint64_t running = 0;
+  for (const CountLine& row : rows) {
+    if (row.event == "branches") running += std::strtoull(row.running_time.c_str(), nullptr, 10);
+  }
+  EXPECT_EQ(running, readings[0].time_running);
+  EXPECT_EQ(rows.back().value, std::to_string(readings[1].values[0].value));
+}
+
 DEFINE_CASE(stat, an_alias_has_the_scale_and_unit_of_sysfs) {
   MockSession session = Counting(rig);
   AddPmuFile(session.options.hardware, "cpu", "events/mem-stores.scale",

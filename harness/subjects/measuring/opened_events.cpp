@@ -168,11 +168,10 @@ Words CompareTracking(const std::vector<LoggedCall>& calls, std::string_view wor
     // perf may watch for BPF programs on the side, with an event that is not in the recording.
     if (event.dummy && event.fields.contains("watermark")) continue;
     std::erase_if(event.fields, [](const auto& field) { return !IsTracking(field); });
-    if (event.fields.contains("mmap") || event.fields.contains("comm"))
-      trackers.push_back(event.fields);
+    if (!event.fields.empty()) trackers.push_back(event.fields);
   }
   if (trackers.size() != 1) {
-    return {fmt::format("{} events ask for MMAP or COMM records, not one", trackers.size())};
+    return {fmt::format("{} events ask for records about tasks, not one", trackers.size())};
   }
   Words messages;
   Note("the event that tracks tasks", Differences(Parse(words), trackers[0]), messages);

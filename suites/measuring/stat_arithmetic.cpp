@@ -283,7 +283,8 @@ DEFINE_CASE(stat, intervals_share_out_the_running_time_but_not_a_snapshot, .on =
   MockSession session = Counting(rig, "intel", 1);
   AddPmuFile(session.options.hardware, "cpu", "events/mem-stores.snapshot", "1");
   session.program = {"sh", "-c", "sleep 0.03; sleep 0.03; exit"};
-  const Rows rows = ASSERT_OK(Stat(session, StatForm::kCsv, "--no-scale -I 10 -e branches,cpu/mem-stores/", StatPlace::kName));
+  const Rows rows = ASSERT_OK(Stat(
+      session, StatForm::kCsv, "--no-scale -I 10 -e branches,cpu/mem-stores/", StatPlace::kName));
   const std::vector<CounterReading> readings = Readings(session);
   ASSERT_TRUE(readings.size() == 2 && !rows.empty()) << session.err;
   uint64_t running = 0;

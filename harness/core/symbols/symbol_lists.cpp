@@ -81,7 +81,8 @@ Kallsyms ParseKallsyms(std::string_view text) {
   ForEachLine(text, [&](std::string_view line) {
     const std::optional<uint64_t> address = TakeHex(line);
     if (!address || line.size() < 3 || !IsBlank(line[1])) return;
-    std::optional<Symbol> symbol = SymbolOfType(line[0]);
+    // The symbol that tells where the kernel was loaded is absolute on some architectures.
+    std::optional<Symbol> symbol = SymbolOfType(line == "A _text" ? 'T' : line[0]);
     line = Trimmed(line.substr(2));
     if (!symbol || line.starts_with('$')) return;
     hidden &= *address == 0;

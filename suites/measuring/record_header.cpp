@@ -58,6 +58,7 @@ DEFINE_CASE(record_header, the_header_describes_the_machine_and_the_session) {
   uname(&host);
   EXPECT_EQ(features.hostname, host.nodename);
   EXPECT_EQ(features.arch, host.machine);
+  EXPECT_EQ(features.os_release, host.release);
   EXPECT_EQ(features.cpus, (CpuCounts{4, 4}));
   EXPECT_FALSE(features.branch_stack || features.stat || features.directory_version);
   EXPECT_TRUE((features.groups == std::vector<EventGroup>{{.leader = 1, .members = 2}}));

@@ -132,9 +132,9 @@ DEFINE_CASE(record_output, lost_samples_are_accounted_for) {
   MockSession session = Sampling(rig);
   session.options.workload = [](const StartedProgram& program) {
     return std::vector<Step>{
-        {WorkAt({Address{program.landmarks.entry}}, {}, 200 * kMillisecond), Cpu{1}}};
+        {WorkAt({Address{program.landmarks.entry}}, {}, 900 * kMillisecond), Cpu{1}}};
   };
-  ASSERT_OK(session.Run("record -B -c 100000 -e faults,cycles --call-graph dwarf,1024 -m 1"));
+  ASSERT_OK(session.Run("record -B -c 25000 -e faults,cycles --call-graph dwarf,1024 -m 1"));
   const RecordedFile file = ASSERT_OK(RecordedFile::Read(rig.Path("perf.data")));
   const CheckReport& report = file.report;
   EXPECT_TRUE(report.sound()) << report.ToString();
@@ -154,7 +154,7 @@ DEFINE_CASE(record_output, lost_samples_are_accounted_for) {
   EXPECT_EQ(stored, read);
   EXPECT_EQ(report.lost_samples, lost);
   // The kernel's count of losses has the other records in it too.
-  EXPECT_GE(report.samples + lost, 4000);
+  EXPECT_GE(report.samples + lost, 72000);
 }
 
 DEFINE_CASE(record_output, an_earlier_recording_is_kept_and_the_status_is_the_programs) {

@@ -141,6 +141,11 @@ DEFINE_CASE(scale, modules_and_bpf_programs_load_in_any_order) {
     machine.AddSample(kPid, Address{module_at(i) + 0x1ffff});
     trace.Want({{"sym", fmt::format("first_{}", i)}, {"dso", '[' + module(i) + ']'}});
   }
+  // A module's last symbol has a page or two. In earlier releases it reached the next module.
+  if (rig.version() >= Version{6, 12}) {
+    machine.AddSample(kPid, Address{module_at(1) - 1});
+    trace.Want({{"sym", "[unknown]"}});
+  }
   for (uint64_t i = 0; i < kPrograms; ++i) {
     machine.AddSample(kPid, program_at(i) + 0x3f);
     trace.Want({{"sym", i % 3 == 0 ? "[unknown]" : program(i)}});

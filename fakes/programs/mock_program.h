@@ -21,7 +21,7 @@ struct MockOptions {
   // anything.
   std::optional<int> paranoid;
   std::vector<Injection> injections;
-  Workload workload = StandardWorkload(100);
+  MockWorkload workload = StandardWorkload(100);
 
   // An absolute path for the fake sysfs and procfs, which replace all that it holds and are left
   // there to speed up the next run. By default, a temporary folder.

@@ -71,7 +71,7 @@ Work WorkAt(std::vector<Address> user_frames, Address stack, uint64_t nanosecond
   return work;
 }
 
-Workload StandardWorkload(uint64_t milliseconds) {
+MockWorkload StandardWorkload(uint64_t milliseconds) {
   return [milliseconds](const StartedProgram& program) {
     const preload::Landmarks& at = program.landmarks;
     const Address entry{at.entry};

@@ -24,7 +24,7 @@ struct StartedProgram {
   size_t serial = 0;  // How many programs have done their steps before it.
 };
 
-using Workload = std::function<std::vector<Step>(const StartedProgram&)>;
+using MockWorkload = std::function<std::vector<Step>(const StartedProgram&)>;
 
 // The mock kernel's text, as its /proc/kallsyms lists it.
 inline constexpr Address kMockPageFault{0xffff'ffff'8100'3000};
@@ -37,6 +37,6 @@ Work WorkAt(std::vector<Address> user_frames, Address stack, uint64_t nanosecond
 
 // Steps of a millisecond, with an equal stretch on each CPU in turn. Of every ten, five are in the
 // program's entry point, three in malloc, one in free and one in the kernel, after a page fault.
-Workload StandardWorkload(uint64_t milliseconds);
+MockWorkload StandardWorkload(uint64_t milliseconds);
 
 }  // namespace perfrig

@@ -30,7 +30,7 @@ double Of(Quantity quantity, double shares = kShares) {
 }
 
 // Each program does `times[its serial]` as much, or else just as much.
-Workload Shares(std::vector<uint64_t> times = {}, uint64_t page_faults = 0) {
+MockWorkload Shares(std::vector<uint64_t> times = {}, uint64_t page_faults = 0) {
   return [times = std::move(times), page_faults](const StartedProgram& program) {
     std::vector<Step> steps;
     for (int cpu = 0; cpu < program.cpus; ++cpu) {

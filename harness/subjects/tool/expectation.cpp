@@ -38,20 +38,36 @@ std::vector<Pairing> DifferencesInOrder(size_t expected, size_t actual, const Ma
   return differences;
 }
 
+// For each actual item, the expected one that it stands for.
+using Owners = std::vector<std::optional<size_t>>;
+
+// Finds an actual item for expected item `e`. If all that match are taken, an owner has to move on
+// to another: a line with a wildcard may hold the only one that a stricter line matches.
+bool Claim(size_t e, const Matches& matches, Owners& owners, std::vector<bool>& contested) {
+  for (size_t a = 0; a < owners.size(); ++a) {
+    if (owners[a] || !matches(e, a)) continue;
+    owners[a] = e;
+    return true;
+  }
+  for (size_t a = 0; a < owners.size(); ++a) {
+    if (!owners[a] || contested[a] || !matches(e, a)) continue;
+    contested[a] = true;
+    if (!Claim(*owners[a], matches, owners, contested)) continue;
+    owners[a] = e;
+    return true;
+  }
+  return false;
+}
+
 std::vector<Pairing> DifferencesInAnyOrder(size_t expected, size_t actual, const Matches& matches) {
   std::vector<Pairing> differences;
-  std::vector<bool> taken(actual);
+  Owners owners(actual);
   for (size_t e = 0; e < expected; ++e) {
-    size_t a = 0;
-    while (a < actual && (taken[a] || !matches(e, a))) ++a;
-    if (a < actual) {
-      taken[a] = true;
-    } else {
-      differences.push_back({e, std::nullopt});
-    }
+    std::vector<bool> contested(actual);
+    if (!Claim(e, matches, owners, contested)) differences.push_back({e, std::nullopt});
   }
   for (size_t a = 0, next = 0; a < actual; ++a) {
-    if (taken[a]) continue;
+    if (owners[a]) continue;
     if (next == differences.size()) differences.emplace_back();
     differences[next++].actual = a;
   }

@@ -68,6 +68,17 @@ TEST(Compare, HonoursItsOptions) {
   EXPECT_EQ(Differences(expected, "b\n# a 1\n").size(), 1U);
 }
 
+TEST(Compare, InAnyOrderAWildcardLeavesTheLineThatAnotherNeeds) {
+  ExpectedText expected = Lines({"a<*>", "ab<*>", "abc"});
+  expected.any_order = true;
+  std::vector<std::string> lines = {"a\n", "ab\n", "abc\n"};
+  do {
+    const std::string output = lines[0] + lines[1] + lines[2];
+    EXPECT_EQ(Differences(expected, output).size(), 0U) << output;
+  } while (std::next_permutation(lines.begin(), lines.end()));
+  EXPECT_EQ(Differences(expected, "abc\na\nax\n").size(), 1U);
+}
+
 RC_GTEST_PROP(Compare, FindsNothingOnlyInEqualLines, ()) {
   const auto some_lines = rc::gen::resize(
       5, rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>("a", "b")));

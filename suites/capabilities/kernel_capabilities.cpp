@@ -87,7 +87,6 @@ DEFINE_CAPABILITY(privileged, "privileged", "The user has CAP_PERFMON or CAP_SYS
 
 DEFINE_CAPABILITY(credentials, "credentials", "A task can give up capabilities and change its user",
                   .on = kKernel, .needs = {"privileged"}) {
-  constexpr uid_t kNobody = 65534;
   if (syscall(SYS_setresuid, -1, kNobody, -1) == 0 &&
       syscall(SYS_setresuid, -1, getuid(), -1) == 0) {
     return Availability::Present();

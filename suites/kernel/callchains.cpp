@@ -1,5 +1,4 @@
 // What a sample says about the interrupted code: its callchain, registers and stack.
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>

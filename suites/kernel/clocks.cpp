@@ -116,8 +116,6 @@ uint64_t SamplingPeriod(KernelRig& rig) {
                              uint64_t{4'000'000'000} / rig.Sysctl("perf_event_max_sample_rate")});
 }
 
-uint64_t CountAt(const Sample& sample) { return sample.read.values[0].value; }
-
 // A late timer makes a gap longer and the next one shorter, but never makes samples more frequent.
 // So there are never too many, and three right gaps in a row show that there are not too few.
 bool KeepsPeriod(uint64_t period, TestEvent& event, Task& task) {

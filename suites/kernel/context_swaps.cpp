@@ -10,8 +10,6 @@ using enum SampleField;
 DEFINE_SUITE(swap, "Related tasks that take turns on a CPU", .on = kMock | kKernel,
              .needs = {"breakpoints"});
 
-Attr InheritedStores(int word = 0) { return With(Stores(word), {"inherit"}); }
-
 DEFINE_CASE(swap, turns_on_one_cpu_lose_nothing) {
   rig.self().MoveTo(SomeCpu(rig));
   const TestEvent event = rig.Open(InheritedStores(), rig.self());
@@ -66,9 +64,7 @@ DEFINE_CASE(swap, sampled_count_is_the_threads_own, .needs = {"abi.inherited_rea
     }
     child.Exit();
     rig.self().Store(1);
-    EXPECT_EQ(
-        Each(event.Samples(), [](const Sample& sample) { return sample.read.values[0].value; }),
-        (Numbers{1, 2, 1, 3, 4, 2, 3}));
+    EXPECT_EQ(Each(event.Samples(), CountAt), (Numbers{1, 2, 1, 3, 4, 2, 3}));
   }
 }
 

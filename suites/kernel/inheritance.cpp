@@ -9,12 +9,10 @@ using enum SampleField;
 DEFINE_SUITE(inherit, "Events that pass to new tasks", .on = kMock | kKernel,
              .needs = {"breakpoints"});
 
-Attr Inherited(int word = 0) { return With(Stores(word), {"inherit"}); }
-
 DEFINE_CASE(inherit, happens_only_when_asked) {
   Task& task = rig.Spawn();
   const TestEvent plain = rig.Open(Stores(), task);
-  const TestEvent inherited = rig.Open(Inherited(1), task);
+  const TestEvent inherited = rig.Open(InheritedStores(1), task);
   for (const int word : {0, 1}) {
     task.Fork().Store(1, word);
     task.StartThread().Store(2, word);
@@ -27,14 +25,14 @@ DEFINE_CASE(inherit, happens_only_when_asked) {
 DEFINE_CASE(inherit, skips_tasks_that_already_exist) {
   Task& task = rig.Spawn();
   Task& earlier = task.Fork();
-  const TestEvent event = rig.Open(Inherited(), task);
+  const TestEvent event = rig.Open(InheritedStores(), task);
   earlier.Store(3);
   EXPECT_EQ(event.Count(), 0);
 }
 
 DEFINE_CASE(inherit, child_starts_from_zero) {
   Task& task = rig.Spawn();
-  const TestEvent event = rig.Open(Inherited(), task);
+  const TestEvent event = rig.Open(InheritedStores(), task);
   task.Store(5);
   task.Fork().Exit();
   EXPECT_EQ(event.Count(), 5);
@@ -42,7 +40,7 @@ DEFINE_CASE(inherit, child_starts_from_zero) {
 
 DEFINE_CASE(inherit, sums_the_living_and_the_dead_of_every_generation) {
   const Founder founder(rig);
-  const TestEvent event = rig.Open(Inherited(), founder.task);
+  const TestEvent event = rig.Open(InheritedStores(), founder.task);
   Task& child = founder.task.Fork();
   Task& second_child = founder.task.Fork();
   Task& grandchild = child.Fork();
@@ -60,7 +58,7 @@ DEFINE_CASE(inherit, sums_the_living_and_the_dead_of_every_generation) {
 
 DEFINE_CASE(inherit, children_count_on_after_the_first_task_exits) {
   Task& task = rig.Spawn();
-  const TestEvent event = rig.Open(Inherited(), task);
+  const TestEvent event = rig.Open(InheritedStores(), task);
   Task& child = task.Fork();
   task.Store(1);
   task.Exit();
@@ -71,14 +69,14 @@ DEFINE_CASE(inherit, children_count_on_after_the_first_task_exits) {
 
 DEFINE_CASE(inherit, pinned_event_passes_on) {
   Task& task = rig.Spawn();
-  const TestEvent event = rig.Open(With(Inherited(), {"pinned"}), task);
+  const TestEvent event = rig.Open(With(InheritedStores(), {"pinned"}), task);
   task.Fork().Store(3);
   EXPECT_EQ(event.Count(), 3);
 }
 
 DEFINE_CASE(inherit, child_keeps_the_cpu, .needs = {"cpus.two"}) {
   const Founder founder(rig);
-  const TestEvent event = rig.Open(Inherited(), founder.target());
+  const TestEvent event = rig.Open(InheritedStores(), founder.target());
   Task& child = founder.task.Fork();
   child.Store(1);
   child.MoveTo(OtherCpu(rig));
@@ -88,8 +86,8 @@ DEFINE_CASE(inherit, child_keeps_the_cpu, .needs = {"cpus.two"}) {
 
 DEFINE_CASE(inherit, child_takes_the_present_state_not_the_first) {
   const Founder founder(rig);
-  const TestEvent switched_on = rig.Open(With(Inherited(), {"disabled"}), founder.task);
-  const TestEvent switched_off = rig.Open(Inherited(), founder.task);
+  const TestEvent switched_on = rig.Open(With(InheritedStores(), {"disabled"}), founder.task);
+  const TestEvent switched_off = rig.Open(InheritedStores(), founder.task);
   switched_on.Enable();
   switched_off.Disable();
   founder.task.Fork().Store(3);
@@ -99,7 +97,7 @@ DEFINE_CASE(inherit, child_takes_the_present_state_not_the_first) {
 
 DEFINE_CASE(inherit, ioctls_reach_every_descendant) {
   const Founder founder(rig);
-  const TestEvent event = rig.Open(Inherited(), founder.task);
+  const TestEvent event = rig.Open(InheritedStores(), founder.task);
   Task& child = founder.task.Fork();
   Task& grandchild = child.Fork();
   const auto work = [&](uint64_t times) {
@@ -117,8 +115,8 @@ DEFINE_CASE(inherit, ioctls_reach_every_descendant) {
 DEFINE_CASE(inherit, group_passes_on_whole) {
   const Founder founder(rig);
   const ReadFormat format = ReadField::kGroup | ReadField::kId;
-  const TestEvent leader = rig.Open(Reading(Inherited(0), format), founder.task);
-  const TestEvent sibling = rig.Open(Inherited(1), Target(founder.task).In(leader));
+  const TestEvent leader = rig.Open(Reading(InheritedStores(0), format), founder.task);
+  const TestEvent sibling = rig.Open(InheritedStores(1), Target(founder.task).In(leader));
   // A member that came and went leaves no trace.
   rig.Open(Dummy({"inherit"}), Target(founder.task).In(leader)).Close();
   Task& child = founder.task.Fork();
@@ -135,7 +133,7 @@ DEFINE_CASE(inherit, group_passes_on_whole) {
 DEFINE_CASE(inherit, childs_leader_gates_its_group) {
   const Founder founder(rig);
   const TestEvent leader = rig.Open(Dummy({"inherit", "disabled"}), founder.task);
-  const TestEvent sibling = rig.Open(Inherited(), Target(founder.task).In(leader));
+  const TestEvent sibling = rig.Open(InheritedStores(), Target(founder.task).In(leader));
   Task& child = founder.task.Fork();
   child.Store(1);
   leader.Enable();
@@ -147,7 +145,7 @@ DEFINE_CASE(inherit, childs_leader_gates_its_group) {
 
 DEFINE_CASE(inherit, threads_alone_when_asked, .needs = {"abi.sigtrap"}) {
   Task& task = rig.Spawn();
-  const TestEvent event = rig.Open(With(Inherited(), {"inherit_thread"}), task);
+  const TestEvent event = rig.Open(With(InheritedStores(), {"inherit_thread"}), task);
   task.Fork().Store(1);
   task.StartThread().Store(2);
   EXPECT_EQ(event.Count(), 2);
@@ -155,7 +153,7 @@ DEFINE_CASE(inherit, threads_alone_when_asked, .needs = {"abi.sigtrap"}) {
 
 DEFINE_CASE(inherit, samples_go_to_the_parents_ring) {
   const Founder founder(rig);
-  TestEvent event = rig.OpenRing(Sampling(Inherited(), 2, kIdentityFields), founder.target());
+  TestEvent event = rig.OpenRing(Sampling(InheritedStores(), 2, kIdentityFields), founder.target());
   Task& child = founder.task.Fork();
   Task& grandchild = child.Fork();
   for (Task* task : {&founder.task, &child, &grandchild}) task->Store(2);
@@ -172,7 +170,7 @@ DEFINE_CASE(inherit, samples_go_to_the_parents_ring) {
 DEFINE_CASE(inherit, childs_loss_is_the_parents, .needs = {"abi.lost_count"}) {
   const Founder founder(rig);
   TestEvent event =
-      rig.OpenRing(Reading(Sampling(Inherited(), 1), ReadField::kLost), founder.target());
+      rig.OpenRing(Reading(Sampling(InheritedStores(), 1), ReadField::kLost), founder.target());
   Task& child = founder.task.Fork();
   event.Pause(true);
   child.Store(3);
@@ -183,12 +181,12 @@ DEFINE_CASE(inherit, childs_loss_is_the_parents, .needs = {"abi.lost_count"}) {
 }
 
 DEFINE_CASE(inherit, ring_needs_a_cpu) {
-  EXPECT_EQ(rig.Open(Inherited(), rig.self()).TryMap({2 * PageSize()}), EINVAL);
+  EXPECT_EQ(rig.Open(InheritedStores(), rig.self()).TryMap({2 * PageSize()}), EINVAL);
 }
 
 DEFINE_CASE(inherit, exiting_child_reports_its_count) {
   const Founder founder(rig);
-  TestEvent event = rig.OpenRing(With(Inherited(), {"inherit_stat"}), founder.target());
+  TestEvent event = rig.OpenRing(With(InheritedStores(), {"inherit_stat"}), founder.target());
   Task& thread = founder.task.StartThread();
   founder.task.Store(2);
   thread.Store(5);
@@ -201,10 +199,10 @@ DEFINE_CASE(inherit, exiting_child_reports_its_count) {
 
 DEFINE_CASE(inherit, child_reports_its_count_when_exec_removes_it, .needs = {"abi.sigtrap"}) {
   const Founder founder(rig);
-  const Attr attr = With(Inherited(), {"inherit_stat", "remove_on_exec", "sample_id_all"});
+  const Attr attr = With(InheritedStores(), {"inherit_stat", "remove_on_exec", "sample_id_all"});
   TestEvent event =
       rig.OpenRing(Reading(Sampling(attr, 0, kTid), ReadField::kId), founder.target());
-  TestEvent silent = rig.OpenRing(With(Inherited(1), {"remove_on_exec"}), founder.target());
+  TestEvent silent = rig.OpenRing(With(InheritedStores(1), {"remove_on_exec"}), founder.target());
   Task& child = founder.task.Fork();
   founder.task.Store(2);
   child.Store(5);
@@ -219,9 +217,9 @@ DEFINE_CASE(inherit, child_reports_its_count_when_exec_removes_it, .needs = {"ab
 DEFINE_CASE(inherit, heirs_sample_has_the_ids_that_were_opened, .needs = {"abi.inherited_read"}) {
   for (const ReadFormat format : {ReadFormat(ReadField::kId), ReadField::kId | ReadField::kGroup}) {
     const Founder founder(rig);
-    TestEvent leader =
-        rig.OpenRing(Reading(Sampling(Inherited(0), 1, kTid | kRead), format), founder.target());
-    const TestEvent sibling = rig.Open(Inherited(1), founder.target().In(leader));
+    TestEvent leader = rig.OpenRing(Reading(Sampling(InheritedStores(0), 1, kTid | kRead), format),
+                                    founder.target());
+    const TestEvent sibling = rig.Open(InheritedStores(1), founder.target().In(leader));
     founder.task.Store(5, 1);
     Task& child = founder.task.Fork();
     child.Store(3, 1);

@@ -1,2 +1,2 @@
 perfrig_library(measuring_suites CASES COLD DEPS perfrig_measuring
-  APART count_lines.cpp record_setup.cpp)
+  APART count_lines.cpp)

@@ -1,11 +1,9 @@
 // What `stat` prints, in one form for its table, its CSV and its JSON.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "harness/core/base/result.h"
 
 namespace perfrig {
 

@@ -8,11 +8,6 @@ extern const char perfrig_return_1[], perfrig_return_2[], perfrig_return_3[];
 namespace perfrig {
 namespace {
 
-template <typename T>
-Address AddressOf(T* code) {
-  return Address{reinterpret_cast<uintptr_t>(code)};
-}
-
 CodePosition StoreAt(const char* instruction, Address address) {
   CodePosition position{.user_frames = {AddressOf(instruction), AddressOf(perfrig_return_1),
                                         AddressOf(perfrig_return_2), AddressOf(perfrig_return_3)}};

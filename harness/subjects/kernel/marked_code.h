@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "fakes/kernel/work.h"
 
@@ -19,6 +18,11 @@ uint64_t PerfrigReadCounter(uint32_t counter);
 }
 
 namespace perfrig {
+
+template <typename T>
+Address AddressOf(T* place) {
+  return Address{reinterpret_cast<uintptr_t>(place)};
+}
 
 // A page that every task has at the same place, even after exec, for breakpoints to watch.
 inline constexpr Address kWatchedPage{0x7000'0000};

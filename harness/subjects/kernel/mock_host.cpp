@@ -1,7 +1,6 @@
 // Plays a case's tasks on the mock kernel.
 #include <gtest/gtest.h>
 #include <linux/capability.h>
-#include <sys/mman.h>
 
 #include <deque>
 

@@ -4,8 +4,10 @@
 // stand still in between. A task that cannot do as it is told ends the case with a failure.
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/subjects/kernel/marked_code.h"
@@ -17,6 +19,8 @@ namespace perfrig {
 inline constexpr std::string_view kExecutedName = "exe";
 // That of the file behind Task::MapFile().
 inline constexpr std::string_view kMappedBuildId = "a build id, 20 bytes";
+// The user that a task is after ChangeUser().
+inline constexpr uid_t kNobody = 65534;
 
 class Task {
  public:

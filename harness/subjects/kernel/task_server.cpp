@@ -19,7 +19,6 @@ namespace {
 
 constexpr const char* kExecutedProgram = "perfrig-task";
 constexpr size_t kStackSize = 128 << 10;
-constexpr uid_t kNobody = 65534;
 
 // What a new task is handed.
 struct Birth {

@@ -34,6 +34,8 @@ Attr Breakpoint(uint32_t type, Address address, uint64_t length) {
 
 Attr Stores(int word) { return Breakpoint(kBreakOnWrite, WatchedWord(word), sizeof(uint64_t)); }
 
+Attr InheritedStores(int word) { return With(Stores(word), {"inherit"}); }
+
 Attr Dummy(FlagNames flags) { return With(Software(SoftwareEvent::kDummy), flags); }
 
 Attr With(Attr attr, FlagNames flags) { return SetFlags(attr, flags, 1); }
@@ -67,6 +69,8 @@ Cpu OtherCpu(KernelRig& rig) { return rig.cpus().front(); }
 
 Founder::Founder(KernelRig& rig)
     : cpu(SomeCpu(rig)), task(rig.SpawnOn(cpu)), uninherited(rig.Open(Dummy(), task)) {}
+
+uint64_t CountAt(const Sample& sample) { return sample.read.values[0].value; }
 
 Numbers PagesOf(const std::vector<Seen<Sample>>& samples, Address first) {
   return Each(samples, [&](const Sample& sample) { return (sample.addr - first) / PageSize(); });

@@ -29,6 +29,7 @@ Attr Software(SoftwareEvent event);
 Attr Breakpoint(uint32_t type, Address address, uint64_t length);
 // Counts Task::Store(times, word).
 Attr Stores(int word = 0);
+Attr InheritedStores(int word = 0);
 // Counts nothing. It has these flags.
 Attr Dummy(FlagNames flags = {});
 
@@ -65,6 +66,8 @@ auto Each(const Records& records, Field field) {
   return values;
 }
 
+// The first count in a sample that has SampleField::kRead.
+uint64_t CountAt(const Sample& sample);
 // The number of each sample's page, counted from the page at `first`.
 Numbers PagesOf(const std::vector<Seen<Sample>>& samples, Address first);
 // `count` numbers, from `first` on.

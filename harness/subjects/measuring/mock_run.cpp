@@ -1,6 +1,5 @@
 #include "harness/subjects/measuring/mock_run.h"
 
-#include <algorithm>
 #include <csignal>
 
 #include "harness/core/base/files.h"

@@ -40,14 +40,9 @@ constexpr uint64_t kMispredictionCycles = 16;
 constexpr uint64_t kMemoryCycles = 200;
 constexpr Address kModelledKernelCode{0xffff'ffff'8100'0000};
 
-template <typename T>
-Address At(T* place) {
-  return Address{reinterpret_cast<uintptr_t>(place)};
-}
-
 // Sattolo's shuffle, which leaves one cycle through all the slots.
 void Link(uint32_t ArenaSlot::*link, uint64_t slots) {
-  const uint64_t offset = At(&(perfrig_arena[0].*link)) - At(perfrig_arena);
+  const uint64_t offset = AddressOf(&(perfrig_arena[0].*link)) - AddressOf(perfrig_arena);
   for (uint64_t i = 0; i < slots; ++i) perfrig_arena[i].*link = i * sizeof(ArenaSlot) + offset;
   uint64_t random = 1;
   for (uint64_t i = slots - 1; i > 0; --i) {
@@ -58,9 +53,9 @@ void Link(uint32_t ArenaSlot::*link, uint64_t slots) {
 
 uint64_t LinkArena(uint64_t /*unused*/) {
   // From the start of its first page, whatever the size of a page.
-  const uint64_t lead_in = Raw(At(perfrig_arena)) % PageSize();
-  madvise(reinterpret_cast<void*>(At(perfrig_arena) - lead_in), sizeof perfrig_arena + lead_in,
-          MADV_NOHUGEPAGE);
+  const uint64_t lead_in = Raw(AddressOf(perfrig_arena)) % PageSize();
+  madvise(reinterpret_cast<void*>(AddressOf(perfrig_arena) - lead_in),
+          sizeof perfrig_arena + lead_in, MADV_NOHUGEPAGE);
   Link(&ArenaSlot::far_link, kArenaSlots);
   Link(&ArenaSlot::near_link, kNearSlots);
   return 0;
@@ -80,18 +75,19 @@ void ModelJumps(Work& work, uint64_t /*iterations*/) {
 }
 
 void ModelCalls(Work& work, uint64_t /*iterations*/) {
-  const BranchEntry back{
-      .from = At(perfrig_callee), .to = At(perfrig_call_site) + 4, .type = PERF_BR_RET};
+  const BranchEntry back{.from = AddressOf(perfrig_callee),
+                         .to = AddressOf(perfrig_call_site) + 4,
+                         .type = PERF_BR_RET};
   work.branches = Repeated(std::array{CallLoopCall(), back});
 }
 
 void ModelCoin(Work& work, uint64_t iterations) { work[Quantity::kBranchMisses] += iterations / 2; }
 
 void ModelStores(Work& work, uint64_t /*iterations*/) {
-  work.position.user_frames = {At(perfrig_stores)};
+  work.position.user_frames = {AddressOf(perfrig_stores)};
   for (uint64_t slot = 0; slot < kStoredSlots; ++slot) {
     work.accesses.push_back(
-        {.address = At(&perfrig_arena[slot].scratch),
+        {.address = AddressOf(&perfrig_arena[slot].scratch),
          .store = true,
          .data_src = PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVL, HIT),
          .page_size = PageSize()});
@@ -104,7 +100,7 @@ void ModelMisses(Work& work, uint64_t iterations) {
       iterations;
   for (uint64_t slot = 0; slot < kArenaSlots; slot += 1001) {
     work.accesses.push_back(
-        {.address = At(&perfrig_arena[slot].far_link),
+        {.address = AddressOf(&perfrig_arena[slot].far_link),
          .latency = kMemoryCycles,
          .data_src = PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, LOC_RAM) | PERF_MEM_S(LVL, HIT),
          .page_size = PageSize()});
@@ -149,33 +145,40 @@ void Workload::Run(Task& task, uint64_t iterations) const {
   task.Execute(DoNothing, 0, Timed(in_kernel));
 }
 
-CodeRange Workload::code() const { return {At(routine), At(routine) + kRoutineSize}; }
+CodeRange Workload::code() const { return {AddressOf(routine), AddressOf(routine) + kRoutineSize}; }
 
 void PrepareArena(Task& task) { task.Execute(LinkArena); }
 
 void FlushArena(Task& task) { task.Execute(PerfrigFlushArena, kArenaSlots); }
 
 std::array<BranchEntry, 3> JumpLoopBranches() {
-  return {{{.from = At(perfrig_jump_1), .to = At(perfrig_landing_1), .type = PERF_BR_UNCOND},
-           {.from = At(perfrig_jump_2), .to = At(perfrig_landing_2), .type = PERF_BR_UNCOND},
-           {.from = At(perfrig_jump_3), .to = At(PerfrigJumpLoop), .type = PERF_BR_COND}}};
+  return {{{.from = AddressOf(perfrig_jump_1),
+            .to = AddressOf(perfrig_landing_1),
+            .type = PERF_BR_UNCOND},
+           {.from = AddressOf(perfrig_jump_2),
+            .to = AddressOf(perfrig_landing_2),
+            .type = PERF_BR_UNCOND},
+           {.from = AddressOf(perfrig_jump_3),
+            .to = AddressOf(PerfrigJumpLoop),
+            .type = PERF_BR_COND}}};
 }
 
 BranchEntry CallLoopCall() {
-  return {.from = At(perfrig_call_site), .to = At(perfrig_callee), .type = PERF_BR_CALL};
+  return {
+      .from = AddressOf(perfrig_call_site), .to = AddressOf(perfrig_callee), .type = PERF_BR_CALL};
 }
 
-CodeRange StoreInstructions() { return {At(perfrig_stores), At(perfrig_stores_end)}; }
+CodeRange StoreInstructions() { return {AddressOf(perfrig_stores), AddressOf(perfrig_stores_end)}; }
 
 bool IsStoreTarget(Address address) {
   return std::any_of(perfrig_arena, perfrig_arena + kStoredSlots,
-                     [&](ArenaSlot& slot) { return At(&slot.scratch) == address; });
+                     [&](ArenaSlot& slot) { return AddressOf(&slot.scratch) == address; });
 }
 
-Address WalkLoadInstruction() { return At(perfrig_walk_load); }
+Address WalkLoadInstruction() { return AddressOf(perfrig_walk_load); }
 
 bool IsFarWalkLink(Address address) {
-  const uint64_t offset = address - At(perfrig_arena);
+  const uint64_t offset = address - AddressOf(perfrig_arena);
   return offset < sizeof perfrig_arena && offset % sizeof(ArenaSlot) == 0;
 }
 

@@ -1,5 +1,7 @@
 #include "harness/subjects/tool/sample_row.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 

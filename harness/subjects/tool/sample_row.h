@@ -1,11 +1,10 @@
 // What a tool says of one sample, in a form that is the same for every tool.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
-
-#include "harness/core/base/result.h"
 
 namespace perfrig {
 

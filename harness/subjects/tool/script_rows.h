@@ -4,6 +4,7 @@
 #include <set>
 
 #include "harness/core/abi/constants.h"
+#include "harness/core/base/result.h"
 #include "harness/subjects/tool/sample_row.h"
 
 namespace perfrig {

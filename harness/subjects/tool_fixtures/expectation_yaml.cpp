@@ -122,12 +122,17 @@ Result<void> ReadYaml(const YamlNode& node, Pattern& into) {
   return {};
 }
 
-Result<std::vector<std::string>> ReadCommand(const YamlNode& node) {
+Result<std::vector<std::string>> ReadCommandAmong(const YamlNode& node,
+                                                  const std::vector<std::string>& known,
+                                                  std::string_view example) {
   std::vector<std::string> words = PERFRIG_TRY(ReadWords(node));
-  const std::vector<std::string> known = ReadingCommands();
-  if (words.empty()) return node.Fail("expected a command, such as 'report --stdio'");
+  if (words.empty()) return node.Fail(fmt::format("expected a command, such as '{}'", example));
   if (std::ranges::count(known, words[0])) return words;
   return node.Fail(UnknownWordMessage("command", words[0], known));
+}
+
+Result<std::vector<std::string>> ReadCommand(const YamlNode& node) {
+  return ReadCommandAmong(node, ReadingCommands(), "report --stdio");
 }
 
 Result<std::vector<ToolExpectation>> ReadExpectations(const YamlNode& node) {

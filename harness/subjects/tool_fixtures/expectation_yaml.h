@@ -16,7 +16,11 @@ Result<void> ReadYaml(const YamlNode& node, Pattern& into);
 
 // A list of words, or one text that is split at its blanks.
 Result<std::vector<std::string>> ReadWords(const YamlNode& node);
-// Such words, of which the first is a reading command.
+// Such words, of which the first is one of `known`. `example` is shown if there are none.
+Result<std::vector<std::string>> ReadCommandAmong(const YamlNode& node,
+                                                  const std::vector<std::string>& known,
+                                                  std::string_view example);
+// The same, for the reading commands.
 Result<std::vector<std::string>> ReadCommand(const YamlNode& node);
 
 }  // namespace perfrig

@@ -118,11 +118,7 @@ Result<void> ReadOpens(const YamlNode& node, MockRun& run) {
 }
 
 Result<std::vector<std::string>> ReadMeasuringCommand(const YamlNode& node) {
-  const std::vector<std::string> known = {"stat", "record", "mem"};
-  std::vector<std::string> words = PERFRIG_TRY(ReadWords(node));
-  if (words.empty()) return node.Fail("expected a command, such as 'stat -e cycles'");
-  if (std::ranges::count(known, words[0])) return words;
-  return node.Fail(UnknownWordMessage("command", words[0], known));
+  return ReadCommandAmong(node, {"stat", "record", "mem"}, "stat -e cycles");
 }
 
 Result<MockRun> ReadMockRun(const YamlNode& node, const FixtureFiles& files,

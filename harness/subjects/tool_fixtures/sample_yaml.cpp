@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "harness/core/abi/data_src.h"
 #include "harness/subjects/tool_fixtures/record_draft.h"
 

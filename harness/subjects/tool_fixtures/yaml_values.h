@@ -1,8 +1,6 @@
 // Readers for the kinds of value that machines are made of. Each is a target for ReadMap().
 #pragma once
 
-#include <bit>
-
 #include "harness/core/base/bytes.h"
 #include "harness/core/base/flags.h"
 #include "harness/suite/yaml/yaml_map.h"

@@ -31,6 +31,7 @@ DEFINE_CASE(jit_symbols, each_line_is_a_start_a_size_and_a_name) {
       "7f0000001000 2a first\n"
       "0x7f0000002000 0x100 with_prefix\n"
       "7F000000300A 1B Sum\n"
+      "7f0000003100 0 without_a_size\n"
       "7f0000004000 10 " +
       long_name +
       "\n"
@@ -49,7 +50,7 @@ DEFINE_CASE(jit_symbols, each_line_is_a_start_a_size_and_a_name) {
                                                      {0x102a, "[unknown]"},
                                                      {0x104f, "LazyCompile:*sum file.js:3"},
                                                      {0x20ff, "with_prefix"},
-                                                     {0x3024, "Sum"},
+                                                     {0x3024, "Sum"}, {0x3100, "without_a_size"}, {0x3101, "[unknown]"},
                                                      {0x4000, long_name},
                                                      {0x100022344, "large"},
                                                      {0x100022345, "[unknown]"}};

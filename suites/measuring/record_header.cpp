@@ -119,6 +119,9 @@ DEFINE_CASE(record_header, the_two_clocks_are_read_while_it_runs) {
   const RecordedFile file =
       ASSERT_OK(RecordFaithfully(session, "record -B -e cycles -k monotonic"));
   const ClockData after{.wall_ns = now(CLOCK_REALTIME), .clock_ns = now(CLOCK_MONOTONIC)};
+  timespec resolution{};
+  clock_getres(CLOCK_MONOTONIC, &resolution);
+  EXPECT_EQ(file.metadata.features.clock_resolution_ns, resolution.tv_nsec);
   const ClockData stored = file.metadata.features.clock_data.value_or(ClockData());
   EXPECT_EQ(stored.clock_ns, std::clamp(stored.clock_ns, before.clock_ns, after.clock_ns));
   const auto [earliest, latest] =

@@ -132,7 +132,8 @@ DEFINE_CASE(record_output, lost_samples_are_accounted_for) {
   MockSession session = Sampling(rig);
   session.options.workload = [](const StartedProgram& program) {
     return std::vector<Step>{
-        {WorkAt({Address{program.landmarks.entry}}, {}, 900 * kMillisecond), Cpu{1}}, {WorkAt({Address{program.landmarks.entry}}, {}, 10 * kMillisecond), Cpu{0}}};
+        {WorkAt({Address{program.landmarks.entry}}, {}, 900 * kMillisecond), Cpu{1}},
+        {WorkAt({Address{program.landmarks.entry}}, {}, 10 * kMillisecond), Cpu{0}}};
   };
   ASSERT_OK(session.Run("record -B -c 25000 -e faults,cycles --call-graph dwarf,1024 -m 1"));
   const RecordedFile file = ASSERT_OK(RecordedFile::Read(rig.Path("perf.data")));

@@ -102,6 +102,8 @@ DEFINE_CASE(sessions, a_table_gives_each_runs_distance_from_the_mean_time) {
   // It prints two more digits than the difference of the runs needs.
   const double slack = std::abs(runs[0][0] - runs[1][0]) / 20;
   EXPECT_NEAR(means[0][0], (runs[0][0] + runs[1][0]) / 2, slack);
+  EXPECT_TRUE(runs[0][0] == runs[1][0] || session.err.find("elapsed  ( +-") != std::string::npos)
+      << session.err;
   for (const auto& [time, distance] : runs) EXPECT_NEAR(distance, time - means[0][0], slack);
 }
 

@@ -50,7 +50,9 @@ DEFINE_CASE(jit_symbols, each_line_is_a_start_a_size_and_a_name) {
                                                      {0x102a, "[unknown]"},
                                                      {0x104f, "LazyCompile:*sum file.js:3"},
                                                      {0x20ff, "with_prefix"},
-                                                     {0x3024, "Sum"}, {0x3100, "without_a_size"}, {0x3101, "[unknown]"},
+                                                     {0x3024, "Sum"},
+                                                     {0x3100, "without_a_size"},
+                                                     {0x3101, "[unknown]"},
                                                      {0x4000, long_name},
                                                      {0x100022344, "large"},
                                                      {0x100022345, "[unknown]"}};

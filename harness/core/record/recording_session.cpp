@@ -50,7 +50,12 @@ Result<Features> RecordingSession::StartingFeatures() const {
   features.perf_version = options_.tool_version;
   features.command_line = options_.command_line;
   features.branch_stack = !options_.sampling.branches.empty();
-  if (options_.sampling.clock) features.clock_data = ReferenceTime(*options_.sampling.clock);
+  if (const auto& clock = options_.sampling.clock) {
+    features.clock_data = ReferenceTime(*clock);
+    // None of the clocks that events can use is as coarse as a second.
+    if (timespec step{}; clock_getres(*clock, &step) == 0)
+      features.clock_resolution_ns = step.tv_nsec;
+  }
   std::set<std::string> tracepoints;
   for (uint32_t i = 0; i < recorded_.size(); ++i) {
     const SessionEvent& event = *recorded_[i];

@@ -1,6 +1,7 @@
 #include "harness/core/record/recording_session.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "harness/core/record/existing_state.h"
 #include "harness/core/record/host_features.h"

@@ -196,10 +196,12 @@ std::vector<Seen<Sample>> SampleBesideReference(KernelRig& rig, const Attr& attr
   Task& task = rig.Spawn();
   TestEvent event = rig.OpenRing(Sampling(attr, period, kIp), task);
   TestEvent reference = rig.OpenRing(Sampling(Software(SoftwareEvent{attr.config}), period), task);
-  for (size_t seen = 0, round = 0; seen < 3 && round < 1000; ++round) {
+  size_t seen = 0;
+  for (int round = 0; seen < 3 && round < 1000; ++round) {
     task.Spin(nanoseconds(period));
     seen += reference.Samples().size();
   }
+  EXPECT_GE(seen, 3);
   return event.Samples();
 }
 

@@ -102,12 +102,14 @@ DEFINE_CASE(throttle, never_comes_below_the_limit) {
   Task& task = rig.Spawn();
   TestEvent event =
       rig.OpenRing(Sampling(InKernelToo(Software(SoftwareEvent::kCpuClock)), 1'000'000), task);
-  for (size_t samples = 0, round = 0; samples < 60 && round < 200; ++round) {
+  size_t samples = 0;
+  for (int round = 0; samples < 60 && round < 200; ++round) {
     task.Spin(milliseconds(20));
     const std::vector<Record> records = event.Drain();
     ASSERT_EQ(Only<ThrottleRecord>(records).size(), 0);
     samples += records.size();
   }
+  EXPECT_GE(samples, 60);
 }
 
 DEFINE_CASE(throttle, counts_the_samples_within_a_tick) {
